@@ -1,0 +1,32 @@
+"""The kinds of alias, and the form in which aliases are compared."""
+
+import unicodedata
+
+NAME = "canonical_name"  # An entity's name or a document's title. Never identifies.
+PATH = "path"  # A path inside a repository or folder, with no slash at either end. Never identifies.
+SHORT = "short"  # A form that needs context, such as "#12" or a directory's last part. Never identifies.
+
+EMAIL = "email"
+GITHUB = "github"  # A login or "org/team"; a leading @ is ignored.
+ITEM = "item"  # An issue or pull request with its repository: "github.com/owner/repo#12".
+TICKET = "ticket_key"  # "ENG-42"
+COMMIT = "commit"  # A whole hash.
+URL = "url"
+REPO_URL = "repo_url"  # A normalised remote: "github.com/owner/repo".
+REF = "ref"  # Any other name that is unique in a workspace, such as a file with its origin.
+
+# People, or teams, that share one of these are the same.
+ACCOUNT_TYPES = frozenset({EMAIL, GITHUB, "slack", "linear", "notion", "discord", "backstage"})
+# A placeholder gives way to the entity that has one of these.
+IDENTIFYING_TYPES = ACCOUNT_TYPES | {ITEM, TICKET, COMMIT, URL, REPO_URL, REF}
+
+KEY_LENGTH = 1000  # Code points; a Neo4j index key holds about 8 kB.
+
+
+def alias_key(value: str) -> str:
+    """The value without what people vary: case, width, spacing, a leading @, a URL's scheme, outer slashes."""
+    key = " ".join(unicodedata.normalize("NFKC", value).casefold().split())
+    bare = key.removeprefix("https://").removeprefix("http://")
+    if bare != key:
+        bare = bare.removeprefix("www.")
+    return (bare.removeprefix("@").removeprefix("./").strip("/") or key)[:KEY_LENGTH]

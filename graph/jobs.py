@@ -1,0 +1,94 @@
+"""The queue of index jobs, and what an indexer reads from the system of record."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+from graph.database import Database
+from graph.records import Stored
+from graph.times import FOREVER, SECOND
+
+KEYWORD = "keyword"  # Meilisearch.
+SPARSE = "sparse"  # Qdrant's BM25 vectors.
+DENSE = "dense"  # Qdrant's embeddings.
+TEXT_INDEXES = (KEYWORD, SPARSE, DENSE)
+NAME_INDEXES = (KEYWORD,)  # An entity with no text is found by its names alone.
+
+
+@dataclass(frozen=True, slots=True)
+class IndexJob(Stored):
+    """Make one index match Neo4j for one entity, which may since have been merged away or erased."""
+
+    id: str
+    workspace_id: str
+    entity_id: str
+    index: str
+    generation: int
+    chunks: int
+    fresh: bool  # No index has ever been given this entity, so there is nothing to delete or reuse.
+
+
+@dataclass(frozen=True, slots=True)
+class IndexEntry(Stored):
+    """A chunk of any version of a document or, with no `chunk_id`, an entity that is not a document."""
+
+    id: str  # The chunk's id or the entity's: 32 hexadecimal digits.
+    workspace_id: str
+    entity_id: str
+    type: str
+    source: str
+    title: str
+    text: str  # Empty for an entity that has only names.
+    valid_from: int
+    valid_until: int = FOREVER
+    chunk_id: str | None = None
+    chunk_index: int = 0
+    section_label: str | None = None
+    names: list[str] = field(default_factory=list)  # Aliases that everyone who reads the entity may read.
+    audience: list[str] | None = None
+    authors: list[str] = field(default_factory=list)  # The author's id, name and handle.
+    labels: list[str] = field(default_factory=list)
+    state: str | None = None
+    occurred_at: int | None = None
+
+
+class IndexQueue:
+    """Spans workspaces, since one indexer serves them all."""
+
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    async def lease(self, index: str, holder: str, seconds: float) -> bool:
+        """Take or renew the sole right to work on an index. False while someone else has it."""
+        rows = await self._database.write("jobs/lease", index=index, holder=holder, length=int(seconds * SECOND))
+        return bool(rows[0]["held"])
+
+    async def release(self, index: str, holder: str) -> None:
+        await self._database.write("jobs/release", index=index, holder=holder)
+
+    async def pending(self, index: str, limit: int) -> list[IndexJob]:
+        """The jobs that have waited longest. They stay queued until `finish`."""
+        rows = await self._database.read("jobs/pending", index=index, limit=limit)
+        return [IndexJob.of(row["job"]) for row in rows]
+
+    async def entries(self, jobs: Sequence[IndexJob]) -> dict[str, list[IndexEntry]]:
+        """All that the index should hold for each job's entity, by entity id. Empty where it should hold nothing."""
+        found: dict[str, list[IndexEntry]] = {job.entity_id: [] for job in jobs}
+        for row in await self._database.read("jobs/entries", ids=list(found)):
+            found[row["entity"]["entity_id"]] = [IndexEntry.of(row["entity"] | entry) for entry in row["entries"]]
+        return found
+
+    async def finish(self, jobs: Sequence[IndexJob]) -> None:
+        """Clear the jobs that no write has queued again meanwhile."""
+        await self._database.write("jobs/finish", jobs=[[job.id, job.generation] for job in jobs])
+
+    async def postpone(self, jobs: Sequence[IndexJob]) -> None:
+        """Send jobs to the back of the queue, so that one that keeps failing holds up no other."""
+        await self._database.write("jobs/postpone", ids=[job.id for job in jobs])
+
+    async def mark_embedded(self, chunk_ids: Sequence[str], model: str, version: str) -> None:
+        await self._database.write("jobs/mark_embedded", ids=list(chunk_ids), model=model, version=version)
+
+    async def backlog(self, workspace: str) -> dict[str, int]:
+        """How many chunks wait, by index. An index with none is left out."""
+        rows = await self._database.read("jobs/backlog", workspace=workspace, groups=None)
+        return {row["index"]: row["chunks"] for row in rows}

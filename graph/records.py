@@ -1,0 +1,222 @@
+"""What the stores return. Field names are the stored property names; times are instants."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field, fields
+from functools import cache
+from typing import Any, Generic, Self, TypeVar
+
+T = TypeVar("T")
+
+
+@dataclass(frozen=True, slots=True)
+class Scope:
+    """Who is asking. `groups` is None for the local operator, who reads everything in the workspace."""
+
+    workspace: str
+    groups: tuple[str, ...] | None = None
+    actor: str = "local"
+
+    def reads(self, audience: list[str] | tuple[str, ...] | None) -> bool:
+        return audience is None or self.groups is None or any(group in self.groups for group in audience)
+
+
+@dataclass(frozen=True, slots=True)
+class When:
+    """`as_of` is when a fact was true, `known_at` when it was on record. None is now."""
+
+    as_of: int | None = None
+    known_at: int | None = None
+
+
+NOW = When()
+
+
+@cache
+def _field_names(record: type) -> frozenset[str]:
+    return frozenset(field.name for field in fields(record))
+
+
+class Stored:
+    __slots__ = ()
+
+    @classmethod
+    def of(cls, properties: Mapping[str, Any]) -> Self:
+        """The record with these properties. Neo4j leaves out nulls, and may hold more than a record shows."""
+        names = _field_names(cls)
+        return cls(**{name: value for name, value in properties.items() if name in names and value is not None})
+
+
+@dataclass(frozen=True, slots=True)
+class EntityRecord(Stored):
+    id: str
+    type: str
+    name: str
+    source: str
+    source_id: str
+    created_at: int
+    updated_at: int
+    metadata_json: str = "{}"
+    placeholder: bool = False
+    origin: str | None = None
+    audience: list[str] | None = None
+    removed_at: int | None = None
+    version_id: str | None = None  # Set on documents alone: their current version.
+
+
+@dataclass(frozen=True, slots=True)
+class VersionRecord(Stored):
+    id: str
+    document_id: str
+    version: int
+    type: str
+    title: str
+    text: str
+    content_hash: str
+    updated_at: int
+    ingested_at: int
+    metadata_json: str = "{}"
+    labels: list[str] = field(default_factory=list)
+    url: str | None = None
+    summary: str | None = None
+    state: str | None = None
+    organization_id: str | None = None
+    author_id: str | None = None
+    author_display_name: str | None = None
+    author_handle: str | None = None
+    author_avatar_url: str | None = None
+    occurred_at: int | None = None
+    superseded_at: int | None = None
+    raw_pointer: str | None = None
+    source_event_id: str | None = None
+    previous_version_id: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class ChunkRecord(Stored):
+    id: str
+    document_id: str
+    version_id: str
+    chunk_index: int
+    text: str
+    token_count: int
+    chunk_hash: str
+    offset_start: int
+    offset_end: int
+    valid_from: int
+    keywords: list[str] = field(default_factory=list)
+    section_label: str | None = None
+    superseded_at: int | None = None
+    embedding_model: str | None = None
+    embedding_version: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class AliasRecord(Stored):
+    alias_type: str
+    value: str
+
+
+@dataclass(frozen=True, slots=True)
+class EdgeRecord(Stored):
+    """One interval in which a fact held."""
+
+    id: str
+    fact_id: str
+    relationship_type: str
+    from_id: str
+    to_id: str
+    confidence: float
+    detected_by: str
+    created_at: int
+    since: int | None = None
+    until: int | None = None
+    retracted_at: int | None = None
+    relation: str | None = None
+    weight: float | None = None
+    metadata_json: str | None = None
+
+    def other(self, entity_id: str) -> str:
+        return self.to_id if self.from_id == entity_id else self.from_id
+
+
+@dataclass(frozen=True, slots=True)
+class EvidenceRecord(Stored):
+    id: str
+    evidence_type: str
+    confidence: float
+    detected_by: str
+    created_at: int
+    detector: str | None = None
+    actor: str | None = None
+    document_id: str | None = None
+    version_id: str | None = None
+    chunk_id: str | None = None
+    offset_start: int | None = None
+    offset_end: int | None = None
+    since: int | None = None
+    until: int | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class PathRecord:
+    """Edges in walking order, whichever way each points."""
+
+    end_id: str
+    edges: tuple[EdgeRecord, ...]
+
+    @property
+    def confidence(self) -> float:
+        product = 1.0
+        for edge in self.edges:
+            product *= edge.confidence
+        return product
+
+
+@dataclass(frozen=True, slots=True)
+class Page(Generic[T]):
+    """`positions[i]` is where to resume after `items[i]`."""
+
+    items: list[T]
+    positions: list[list[Any]]
+    has_more: bool
+
+
+@dataclass(frozen=True, slots=True)
+class Count:
+    value: int
+    exact: bool = True
+
+
+@dataclass(frozen=True, slots=True)
+class AliasMatch:
+    """`key` is the alias key that was asked for."""
+
+    key: str
+    alias_type: str
+    entity: EntityRecord
+
+
+@dataclass(frozen=True, slots=True)
+class Step:
+    """An edge read from a node, with what a walk needs to know of its far end."""
+
+    edge: EdgeRecord
+    end_id: str
+    end_type: str
+    end_degree: int  # All its edges, hidden and ended ones too: for damping hubs, never for showing.
+
+
+@dataclass(frozen=True, slots=True)
+class Hop:
+    steps: list[Step]
+    truncated: bool
+
+
+@dataclass(frozen=True, slots=True)
+class StatusRecord:
+    documents: int
+    entities: int
+    relationships: int
+    unindexed_chunks: int
+    backlog: Mapping[str, int]  # Chunks waiting, by index.
+    seq: int
