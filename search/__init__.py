@@ -1,0 +1,1 @@
+"""Models, the indexes, the indexer and the search pipeline."""

@@ -1,0 +1,68 @@
+"""Model files from Hugging Face, pinned by their content and kept in the user's cache."""
+
+import hashlib
+import logging
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+
+from filelock import FileLock
+
+from graph.errors import Unavailable
+
+log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True, slots=True)
+class PinnedModel:
+    repository: str
+    files: Mapping[str, str]  # The SHA-256 of each file, by its path in the repository.
+
+
+def fetch(model: PinnedModel, cache_dir: Path) -> Path:
+    """The folder that holds the model's files. It touches the network only for one that is missing or damaged."""
+    folder = cache_dir / "models" / model.repository.replace("/", "--")
+    try:
+        if any(_digest(folder / name) != digest for name, digest in model.files.items()):
+            folder.mkdir(parents=True, exist_ok=True)
+            with FileLock(folder / ".lock"):
+                for name, digest in model.files.items():
+                    if _digest(folder / name) != digest:
+                        _download(model.repository, name, digest, folder)
+    except OSError as error:
+        raise Unavailable(f"cannot keep the model {model.repository} in {folder}: {error}") from error
+    return folder
+
+
+def _download(repository: str, name: str, digest: str, folder: Path) -> None:
+    from huggingface_hub import hf_hub_download  # Slow to import, and a second start has no use for it.
+
+    log.info("Downloading %s of %s", name, repository)
+    target = folder / name
+    target.unlink(missing_ok=True)
+    try:
+        hf_hub_download(repository, name, local_dir=folder)  # It draws its own progress bar.
+    except Exception as error:
+        raise Unavailable(
+            f"cannot download {name} of {repository} from Hugging Face: {_first_cause(error)}. "
+            f"Check the network, set HF_ENDPOINT to a mirror, or put the file at {target}"
+        ) from error
+    if (found := _digest(target)) != digest:
+        target.unlink(missing_ok=True)
+        raise Unavailable(
+            f"{name} of {repository} has SHA-256 {found}, not the pinned {digest}. "
+            f"Try again, or put the pinned file at {target}"
+        )
+
+
+def _digest(path: Path) -> str | None:
+    if not path.is_file():
+        return None
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def _first_cause(error: BaseException) -> str:
+    while error.__cause__ is not None:
+        error = error.__cause__
+    return f"{type(error).__name__}: {' '.join(str(error).split()).rstrip('.')}"

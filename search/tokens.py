@@ -1,0 +1,74 @@
+"""The embedder's tokens, and where each lies in a text."""
+
+import re
+import unicodedata
+from collections.abc import Iterator
+from functools import lru_cache
+from pathlib import Path
+
+import tokenizers
+
+# The ideographs that BERT reads one at a time.
+_HAN = "\u3400-\u4dbf\u4e00-\u9fff\uf900-\ufaff\U00020000-\U0002a6df\U0002a700-\U0002b81f\U0002f800-\U0002fa1f"
+_SPACE = " \t\n\r\xa0\u1680\u2000-\u200a\u2028\u2029\u202f\u205f\u3000"
+_PUNCTUATION = "".join(
+    re.escape(character)
+    for character in map(chr, range(0x21, 0x10000))
+    if unicodedata.category(character)[0] == "P" or (character < "\x7f" and not character.isalnum())
+)
+# No token crosses the edge of one of these words, so each can be tokenised on its own.
+_WORD = re.compile(f"[{_HAN}{_PUNCTUATION}]|[^{_HAN}{_PUNCTUATION}{_SPACE}]+")
+_SURROGATE = re.compile("[\ud800-\udfff]")
+
+REMEMBERED_WORDS = 20_000
+LONGEST_REMEMBERED = 100  # Code points. Anything longer is a blob that will not come again.
+
+
+class Tokenizer:
+    """A BERT WordPiece tokenizer. Safe to share between threads.
+
+    `tokenizers` 1 reports no offsets, so spans come from laying each word's pieces back over the word.
+    """
+
+    def __init__(self, path: Path) -> None:
+        tokenizer = tokenizers.Tokenizer.from_file(path)
+        tokenizer.padding = None  # The published file pads and cuts everything to 128 tokens.
+        tokenizer.truncation = None
+        self._compiled = tokenizer.compile()
+        self._remembered = lru_cache(REMEMBERED_WORDS)(self._word_spans)
+
+    def spans(self, text: str) -> list[tuple[int, int]]:
+        """The span of each token in code points, in order, without the model's start and end marks."""
+        spans: list[tuple[int, int]] = []
+        for match in _WORD.finditer(text):
+            word, offset = match.group(), match.start()
+            pieces = self._remembered(word) if len(word) <= LONGEST_REMEMBERED else self._word_spans(word)
+            spans.extend((offset + start, offset + end) for start, end in pieces)
+        return spans
+
+    def ids(self, text: str, limit: int) -> list[int]:
+        """The model's input: the first `limit` tokens between its start and end marks."""
+        ids = self._compiled.encode(_SURROGATE.sub("\ufffd", text), encode_special_tokens=True).ids
+        return ids if len(ids) <= limit + 2 else [*ids[: limit + 1], ids[-1]]
+
+    def _word_spans(self, word: str) -> tuple[tuple[int, int], ...]:
+        pieces = self._compiled.tokenize(
+            _SURROGATE.sub("\ufffd", word), add_special_tokens=False, encode_special_tokens=True
+        )
+        if len(pieces) <= 1:
+            return ((0, len(word)),) * len(pieces)
+        origins = list(_origins(word)) or [0]
+        starts, read = [], 0
+        for piece in pieces:
+            starts.append(origins[min(read, len(origins) - 1)] if read else 0)
+            read += len(piece.removeprefix("##"))
+        # Pieces share a character where it decomposes, as a Hangul syllable does.
+        return tuple((start, max(end, start + 1)) for start, end in zip(starts, [*starts[1:], len(word)], strict=True))
+
+
+def _origins(word: str) -> Iterator[int]:
+    """For each character of the word as BERT normalises it, the position that it came from."""
+    for position, character in enumerate(word):
+        for part in unicodedata.normalize("NFD", character):
+            if unicodedata.category(part) not in ("Mn", "Cc", "Cf", "Co", "Cs") and part != "\ufffd":
+                yield position
