@@ -1,0 +1,84 @@
+"""Neo4j's jars, fetched from a Maven repository and checked against the pinned list."""
+
+import asyncio
+import hashlib
+from collections.abc import Sequence
+from dataclasses import dataclass
+from importlib import resources
+from pathlib import Path
+
+from gateway.engines.cache import cached
+from gateway.events import Emit, Event, task
+from gateway.settings import Settings
+from gateway.tasks import together
+
+PARALLEL_DOWNLOADS = 8
+ATTEMPTS = 3
+TIMEOUT_SECONDS = 60
+HINT = "Check the network, or set THROUGHLINE_MAVEN_MIRROR to a Maven repository that this machine can reach."
+
+
+@dataclass(frozen=True, slots=True)
+class Jar:
+    sha256: str
+    group: str
+    artifact: str
+    version: str
+    classifier: str = ""
+
+    @property
+    def name(self) -> str:
+        return "-".join(filter(None, [self.group, self.artifact, self.version, self.classifier])) + ".jar"
+
+
+def pinned_jars() -> list[Jar]:
+    lines = resources.files(__package__).joinpath("neo4j.jars").read_text(encoding="utf-8").splitlines()
+    pins = (line.split() for line in lines if not line.startswith("#"))
+    return [Jar(digest, *coordinates.split(":")) for digest, coordinates in pins]
+
+
+async def fetch_jars(jars: Sequence[Jar], settings: Settings, emit: Emit) -> Path:
+    """The cached folder that holds exactly these jars."""
+    listing = hashlib.sha256("".join(jar.sha256 for jar in jars).encode()).hexdigest()
+    folder = settings.cache_dir / "engines" / f"neo4j-{listing[:12]}"
+    label = "Downloading Neo4j"
+    slots = asyncio.Semaphore(PARALLEL_DOWNLOADS)
+    fetched: dict[Jar, Path] = {}
+
+    async def fetch(jar: Jar, scratch: Path) -> None:
+        async with slots:
+            fetched[jar] = await asyncio.to_thread(_download, jar, scratch, settings.maven_mirror)
+        emit(Event("progress", label, len(fetched), len(jars), "jars"))
+
+    async def fill(scratch: Path) -> None:
+        with task(emit, label, len(jars)):
+            async with together() as group:
+                for jar in jars:
+                    group.create_task(fetch(jar, scratch))
+        for jar, path in fetched.items():
+            path.replace(folder / jar.name)
+
+    return await cached(folder, "Neo4j", fill, emit, HINT)
+
+
+def _download(jar: Jar, scratch: Path, mirror: str | None) -> Path:
+    from jgo.maven import MavenContext  # Slow to import, and needed only by a first start.
+
+    maven = MavenContext(
+        repo_cache=scratch, remote_repos={"mirror": mirror} if mirror else None, timeout=TIMEOUT_SECONDS
+    )
+    artifact = maven.project(jar.group, jar.artifact).at_version(jar.version).artifact(classifier=jar.classifier)
+    failure: Exception | None = None
+    for _ in range(ATTEMPTS):
+        try:
+            path: Path = artifact.resolve()  # Returns what an interrupted download left, as it is.
+            digest = hashlib.sha256(path.read_bytes()).hexdigest()
+            if digest == jar.sha256:
+                return path
+            failure = ValueError(f"its SHA-256 is {digest}, and the pinned one is {jar.sha256}")
+        except (OSError, RuntimeError, ValueError) as error:
+            failure = error
+        if artifact.cached_path:
+            artifact.cached_path.unlink(missing_ok=True)
+    reason = str(failure).replace(mirror, "THROUGHLINE_MAVEN_MIRROR") if mirror else failure  # It may hold a password.
+    raise RuntimeError(f"{jar.artifact} {jar.version}: {reason}")

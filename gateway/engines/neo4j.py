@@ -1,0 +1,108 @@
+"""How a local Neo4j Community is configured, run and checked."""
+
+import asyncio
+import hashlib
+import secrets
+import sys
+from functools import partial
+from pathlib import Path
+
+from neo4j import AsyncGraphDatabase
+from neo4j.exceptions import AuthError, DriverError, Neo4jError
+
+from gateway.engines.jars import fetch_jars, pinned_jars
+from gateway.engines.java import OPTION_VARIABLES, find_java
+from gateway.engines.supervisor import LOOPBACK, Launch, environment_without
+from gateway.events import Emit
+from gateway.folder import DataFolder, write_private
+from gateway.settings import Settings
+from gateway.tasks import together
+from graph.errors import Unavailable
+
+USER = "neo4j"
+DATABASE = "neo4j"
+HASH_ROUNDS = 1024  # What `neo4j-admin dbms set-initial-password` uses.
+JVM_OPTIONS = (
+    "--add-opens=java.base/java.nio=ALL-UNNAMED",
+    "--add-opens=java.base/java.io=ALL-UNNAMED",
+    "--add-opens=java.base/sun.nio.ch=ALL-UNNAMED",
+    "-Xms256m",
+    "-XX:+ExitOnOutOfMemoryError",  # A restart recovers; a JVM out of heap may linger, half alive.
+    "-XX:-UsePerfData",
+    "-Djava.awt.headless=true",
+    "-Dfile.encoding=UTF-8",
+)
+SERIAL_HEAP_LIMIT_MB = 2048  # Up to here the serial collector's pauses are short, and it needs no threads or tables.
+
+
+async def prepare_neo4j(settings: Settings, folder: DataFolder, port: int, password: str, emit: Emit) -> Launch:
+    async with together() as group:
+        java = group.create_task(find_java(settings, emit))
+        jars = group.create_task(fetch_jars(pinned_jars(), settings, emit))
+    home = folder.part("neo4j")
+    _configure(home, port, settings)
+    _set_first_password(home, password)
+    command = [
+        java.result(),
+        *JVM_OPTIONS,
+        f"-Xmx{settings.neo4j_heap_mb}m",
+        "-XX:+UseSerialGC" if settings.neo4j_heap_mb <= SERIAL_HEAP_LIMIT_MB else "-XX:+UseG1GC",
+        *("-cp", str(jars.result() / "*")),
+        "org.neo4j.server.CommunityEntryPoint",
+        f"--home-dir={home}",
+        f"--config-dir={home / 'conf'}",
+    ]
+    environment = environment_without("NEO4J_", *OPTION_VARIABLES) | {"MALLOC_ARENA_MAX": "2"}
+    if sys.platform == "linux":
+        environment["LC_ALL"] = "C.UTF-8"  # Java decodes paths by the locale.
+    return Launch("Neo4j", command, environment, home, folder.log("neo4j"), partial(_healthy, port, password, folder))
+
+
+def _configure(home: Path, port: int, settings: Settings) -> None:
+    options = {
+        "server.bolt.enabled": "true",
+        "server.bolt.listen_address": f"{LOOPBACK}:{port}",
+        "server.bolt.advertised_address": f"{LOOPBACK}:{port}",
+        "server.http.enabled": "false",
+        "dbms.usage_report.enabled": "false",
+        "server.bolt.telemetry.enabled": "false",
+        "dbms.security.auth_enabled": "true",
+        "server.memory.pagecache.size": f"{settings.neo4j_page_cache_mb}m",
+        "db.tx_log.preallocate": "false",
+        "db.tx_log.rotation.retention_policy": "keep_none",
+        "db.checkpoint.interval.time": "1m",  # Bounds what a start after a crash has to replay.
+        "internal.dbms.bolt.netty_server_shutdown_quiet_period": "0",  # Otherwise a stop takes ten seconds.
+    }
+    (home / "conf").mkdir(exist_ok=True)
+    write_private(home / "conf" / "neo4j.conf", "".join(f"{name}={value}\n" for name, value in options.items()))
+
+
+def _set_first_password(home: Path, password: str) -> None:
+    """Write the file that `neo4j-admin` would, so that the well-known default password never opens the server."""
+    path = home / "data" / "dbms" / "auth.ini"
+    if path.exists():
+        return
+    salt = secrets.token_bytes(32)
+    digest = salt + password.encode()
+    for _ in range(HASH_ROUNDS):
+        digest = hashlib.sha256(digest).digest()
+    path.parent.mkdir(parents=True, exist_ok=True)
+    write_private(path, f"{USER}:SHA-256,{digest.hex()},{salt.hex()},{HASH_ROUNDS}:\n")
+
+
+async def _healthy(port: int, password: str, folder: DataFolder) -> bool:
+    try:
+        async with (
+            asyncio.timeout(20),
+            AsyncGraphDatabase.driver(f"bolt://{LOOPBACK}:{port}", auth=(USER, password)) as driver,
+            driver.session(database=DATABASE) as session,
+        ):
+            await (await session.run("RETURN 1")).consume()
+    except AuthError as error:
+        raise Unavailable(
+            f"Neo4j refuses the password in {folder.part('secrets') / 'neo4j'}. Restore the file that its data was "
+            f"made with. Its log is {folder.log('neo4j')}"
+        ) from error
+    except (DriverError, Neo4jError, OSError):
+        return False
+    return True

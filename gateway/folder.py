@@ -1,0 +1,117 @@
+"""The data folder: what lies where, and which one process owns it."""
+
+import json
+import os
+import secrets
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import asdict, dataclass
+from pathlib import Path
+
+from filelock import FileLock, Timeout
+
+from graph.errors import IncompatibleFormat, ThroughlineError, Unavailable
+
+
+@dataclass(frozen=True, slots=True)
+class Owner:
+    """A gateway is `serving`, and has a `url` and a `token` while it takes commands. Other owners soon finish."""
+
+    pid: int
+    serving: bool
+    url: str | None = None
+    token: str | None = None
+
+
+class FolderBusy(Unavailable):
+    """`owner` is None in the moment between a process taking the folder and saying who it is."""
+
+    def __init__(self, path: Path, owner: Owner | None) -> None:
+        who = f"process {owner.pid}" if owner else "another process"
+        where = f", which serves {owner.url}" if owner and owner.url else ""
+        super().__init__(f"The data folder {path} is in use by {who}{where}")
+        self.owner = owner
+
+
+def write_private(path: Path, text: str) -> None:
+    """Replace a file in one step, with one that only this user has ever been able to read."""
+    draft = path.with_name(f"{path.name}.{secrets.token_hex(4)}.new")
+    with open(os.open(draft, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600), "w", encoding="utf-8") as file:
+        file.write(text)
+        file.flush()
+        os.fsync(file.fileno())
+    draft.replace(path)
+
+
+class DataFolder:
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self._owner_file = path / "owner.json"
+        self._format_file = path / "format"
+
+    def part(self, name: str) -> Path:
+        """A folder inside this one, closed to other users."""
+        self._create()
+        (self.path / name).mkdir(mode=0o700, exist_ok=True)
+        return self.path / name
+
+    def log(self, name: str) -> Path:
+        return self.part("logs") / f"{name}.log"
+
+    def secret(self, name: str) -> str:
+        """A secret that is generated once and kept."""
+        path = self.part("secrets") / name
+        if not path.exists():
+            write_private(path, secrets.token_hex(24))
+        return path.read_text(encoding="utf-8").strip()
+
+    @contextmanager
+    def own(self, *, serving: bool = False) -> Iterator[None]:
+        """Hold the folder, or raise FolderBusy. The system frees the lock when the process ends, however it ends."""
+        self._create()
+        lock = FileLock(self.path / "owner.lock", mode=0o600, thread_local=False)
+        try:
+            lock.acquire(blocking=False)
+        except Timeout:
+            raise FolderBusy(self.path, self._owner()) from None
+        try:
+            self.announce(Owner(os.getpid(), serving))
+            yield
+        finally:
+            self._owner_file.unlink(missing_ok=True)
+            lock.release()
+
+    def announce(self, owner: Owner) -> None:
+        write_private(self._owner_file, json.dumps(asdict(owner)))
+
+    def check_format(self, newest: int) -> None:
+        """Refuse a newer release's folder before any engine opens it, since opening alone rewrites their files."""
+        if not self._format_file.exists():
+            return
+        text = self._format_file.read_bytes().strip()
+        if not text.isdigit():
+            raise IncompatibleFormat(f"{self._format_file} should hold a format number. Is this a data folder?")
+        if int(text) > newest:
+            raise IncompatibleFormat(
+                f"The data in {self.path} has format {int(text)}, and this release reads up to format {newest}. "
+                "Upgrade Throughline, or use another --data-dir. The data was not changed."
+            )
+
+    def record_format(self, version: int) -> None:
+        write_private(self._format_file, f"{version}\n")
+
+    def _create(self) -> None:
+        try:
+            self.path.mkdir(mode=0o700, parents=True, exist_ok=True)
+            if not any(self.path.iterdir()):  # Keeps data and secrets out of a repository that the folder lies in.
+                (self.path / ".gitignore").write_text("*\n")
+        except OSError as error:
+            reason = "it is a file" if isinstance(error, FileExistsError) else error.strerror
+            raise ThroughlineError(f"Cannot use {self.path} as the data folder: {reason}") from error
+
+    def _owner(self) -> Owner | None:
+        try:
+            record = json.loads(self._owner_file.read_text(encoding="utf-8"))
+            return Owner(record["pid"], record["serving"], record["url"], record["token"])
+        except (FileNotFoundError, ValueError, KeyError):
+            return None

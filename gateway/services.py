@@ -1,0 +1,75 @@
+"""Opens everything that a gateway or a command works with, once, and closes it in reverse."""
+
+import asyncio
+from collections.abc import AsyncIterator
+from contextlib import AsyncExitStack, asynccontextmanager
+from dataclasses import dataclass
+
+from gateway.engines.stack import Engines, open_engines
+from gateway.events import Emit, ignore, task
+from gateway.folder import DataFolder
+from gateway.settings import Settings, reveal
+from gateway.tasks import together
+from graph.database import Database
+from graph.migrations import FORMAT_VERSION, migrate
+from graph.store import Graph
+from ingest.chunking import make_chunker
+from search.models import LocalEmbedder
+from search.stack import SearchConfig, SearchStack, open_search
+
+
+@dataclass(frozen=True, slots=True)
+class Services:
+    settings: Settings
+    engines: Engines
+    database: Database
+    graph: Graph
+    search: SearchStack
+    embedder: LocalEmbedder
+
+    async def health(self) -> dict[str, bool]:
+        """Whether each store answers now."""
+        neo4j, indexes = await asyncio.gather(self.database.ping(), self.search.health())
+        return {"neo4j": neo4j, **indexes}
+
+
+def search_config(settings: Settings, engines: Engines) -> SearchConfig:
+    return SearchConfig(
+        meilisearch_url=engines.meilisearch_url,
+        meilisearch_key=engines.meilisearch_key,
+        qdrant_url=settings.qdrant_url,
+        qdrant_key=reveal(settings.qdrant_key),
+        qdrant_path=None if settings.qdrant_url else DataFolder(settings.data_dir).part("qdrant"),
+        index_prefix=settings.index_prefix,
+    )
+
+
+@asynccontextmanager
+async def open_services(settings: Settings, emit: Emit = ignore, *, owned: bool = False) -> AsyncIterator[Services]:
+    """Takes the data folder, or raises FolderBusy, unless the caller has `owned` it already or needs none."""
+    folder = DataFolder(settings.data_dir)
+    async with AsyncExitStack() as stack:
+        if not settings.stateless:
+            if not owned:
+                stack.enter_context(folder.own())
+            folder.check_format(FORMAT_VERSION)
+        async with together() as group:
+            loading = group.create_task(_load_embedder(settings, emit))
+            engines = await stack.enter_async_context(open_engines(settings, emit))
+        embedder = loading.result()
+        with task(emit, "Opening the graph and the indexes"):
+            database = await Database.connect(
+                engines.neo4j_url, engines.neo4j_user, engines.neo4j_password, name=engines.neo4j_database
+            )
+            stack.push_async_callback(database.close)
+            await migrate(database)
+            if not settings.stateless:
+                folder.record_format(FORMAT_VERSION)
+            graph = Graph(database, make_chunker(embedder.tokenizer.spans, embedder.max_tokens))
+            search = await stack.enter_async_context(open_search(graph, embedder, search_config(settings, engines)))
+        yield Services(settings, engines, database, graph, search, embedder)
+
+
+async def _load_embedder(settings: Settings, emit: Emit) -> LocalEmbedder:
+    with task(emit, "Loading the embedding model"):
+        return await asyncio.to_thread(LocalEmbedder.load, settings.cache_dir / "models")

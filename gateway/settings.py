@@ -1,0 +1,112 @@
+"""Every setting, read once from `THROUGHLINE_*` variables. docs/settings.md is their table."""
+
+from pathlib import Path
+from typing import Annotated, Any, Self
+from urllib.parse import urlsplit
+
+import platformdirs
+from pydantic import AfterValidator, Field, SecretStr, ValidationError, model_validator
+from pydantic_settings import BaseSettings, SettingsConfigDict
+
+from graph.errors import InvalidInput
+
+PREFIX = "THROUGHLINE_"
+
+
+class WrongCall(InvalidInput):
+    """A command's arguments or settings cannot be right, whatever the data. The exit status is 2."""
+
+
+def _url(*schemes: str) -> AfterValidator:
+    def check(url: str) -> str:
+        parts = urlsplit(url)
+        if parts.scheme not in schemes or not parts.hostname or parts.port == 0:
+            raise ValueError(f"use a URL with a host that starts with {' or '.join(f'{s}://' for s in schemes)}")
+        return url.rstrip("/")
+
+    return AfterValidator(check)
+
+
+def _name(name: str) -> str:
+    if not (0 < len(name) <= 64 and name.isascii() and name.replace("-", "a").replace("_", "a").isalnum()):
+        raise ValueError("use 1 to 64 ASCII letters, digits, hyphens and underscores")
+    return name
+
+
+def _absolute(path: Path) -> Path:
+    try:
+        return path.expanduser().resolve()
+    except RuntimeError as error:  # An unknown `~user`, or a loop of links.
+        raise ValueError(str(error)) from error
+
+
+Name = Annotated[str, AfterValidator(_name)]
+Folder = Annotated[Path, AfterValidator(_absolute)]
+HttpUrl = Annotated[str, _url("http", "https")]
+BoltUrl = Annotated[str, _url("bolt", "bolt+s", "bolt+ssc", "neo4j", "neo4j+s", "neo4j+ssc")]
+
+
+class Settings(BaseSettings):
+    model_config = SettingsConfigDict(env_prefix=PREFIX, env_ignore_empty=True, frozen=True)
+
+    data_dir: Folder = Field(default_factory=lambda: platformdirs.user_data_path("throughline", appauthor=False))
+    cache_dir: Folder = Field(default_factory=lambda: platformdirs.user_cache_path("throughline", appauthor=False))
+    workspace: Name = "default"
+
+    host: str = "127.0.0.1"
+    port: int = Field(default=4000, ge=0, le=65535)
+    max_body_bytes: int = Field(default=32 * 2**20, ge=1024)
+    max_depth: int = Field(default=20, ge=1)
+    max_page_size: int = Field(default=500, ge=1)
+
+    neo4j_url: BoltUrl | None = None
+    neo4j_user: str = "neo4j"
+    neo4j_password: SecretStr | None = None
+    neo4j_database: str = "neo4j"
+    meilisearch_url: HttpUrl | None = None
+    meilisearch_key: SecretStr | None = None
+    qdrant_url: HttpUrl | None = None
+    qdrant_key: SecretStr | None = None
+    index_prefix: Name = "throughline"
+
+    # The three sizes leave room for the gateway and Qdrant within 2.5 GB.
+    neo4j_heap_mb: int = Field(default=768, ge=256)
+    neo4j_page_cache_mb: int = Field(default=256, ge=32)
+    meilisearch_indexing_mb: int = Field(default=192, ge=64)
+    engine_start_seconds: float = Field(default=300, gt=0)
+    java: str | None = None
+    meilisearch_program: str | None = None
+    maven_mirror: HttpUrl | None = None
+    conda_channel: str = "conda-forge"
+
+    @model_validator(mode="after")
+    def _a_server_has_a_password(self) -> Self:
+        if self.neo4j_url and self.neo4j_password is None:
+            raise ValueError(f"{PREFIX}NEO4J_URL needs {PREFIX}NEO4J_PASSWORD (any value, if the server asks for none)")
+        return self
+
+    @property
+    def stateless(self) -> bool:
+        """All three stores are servers, so nothing is started and no process needs to own the data folder."""
+        return bool(self.neo4j_url and self.meilisearch_url and self.qdrant_url)
+
+
+def reveal(secret: SecretStr | None) -> str | None:
+    return None if secret is None else secret.get_secret_value()
+
+
+def load_settings(**options: Any) -> Settings:
+    """The settings, in which each command-line option that was given overrides its variable."""
+    given = {name: value for name, value in options.items() if value is not None}
+    try:
+        return Settings(**given)
+    except ValidationError as error:
+        faults = []
+        for fault in error.errors():  # Values are left out, since a URL may hold a password.
+            reason = fault["msg"].removeprefix("Value error, ")
+            if fault["loc"]:
+                name = str(fault["loc"][0])
+                label = f"--{name.replace('_', '-')}" if name in given else PREFIX + name.upper()
+                reason = f"{label} is not valid: {reason[0].lower()}{reason[1:]}"
+            faults.append(reason)
+        raise WrongCall("\n".join(faults)) from error

@@ -1,0 +1,92 @@
+"""One set of real engines for the whole run. Tests share them, so each keeps to the workspace of its `scope`.
+
+With THROUGHLINE_TEST_NEO4J_URL and THROUGHLINE_TEST_NEO4J_PASSWORD set, tests of the graph alone use that server.
+Fixtures import what they build, so that running a few tests loads only what those need.
+"""
+
+import os
+import uuid
+
+import pytest
+
+from gateway.settings import PREFIX, Settings
+from graph.records import Scope
+
+# A developer's own settings must not point the tests at real data. Those that say how to download still apply.
+KEPT = ("TEST_", "CACHE_DIR", "MAVEN_MIRROR", "CONDA_CHANNEL", "JAVA", "MEILISEARCH_PROGRAM")
+for name in list(os.environ):
+    if name.upper().startswith(PREFIX) and not name.upper().removeprefix(PREFIX).startswith(KEPT):
+        del os.environ[name]
+
+GIVEN_NEO4J = os.environ.get("THROUGHLINE_TEST_NEO4J_URL")
+
+
+@pytest.fixture(scope="session")
+def settings(tmp_path_factory):
+    return Settings(data_dir=tmp_path_factory.mktemp("data folder"))
+
+
+@pytest.fixture(scope="session")
+async def engines(settings):
+    """Has neo4j_url, neo4j_user, neo4j_password, meilisearch_url and meilisearch_key."""
+    from gateway.engines.stack import open_engines
+
+    async with open_engines(settings) as running:
+        yield running
+
+
+@pytest.fixture(scope="session")
+def neo4j_login(request):
+    if GIVEN_NEO4J:
+        return GIVEN_NEO4J, "neo4j", os.environ["THROUGHLINE_TEST_NEO4J_PASSWORD"]
+    running = request.getfixturevalue("engines")
+    return running.neo4j_url, running.neo4j_user, running.neo4j_password
+
+
+@pytest.fixture(scope="session")
+async def database(neo4j_login):
+    from graph.database import Database
+    from graph.migrations import migrate
+
+    connected = await Database.connect(*neo4j_login)
+    await migrate(connected)
+    yield connected
+    await connected.close()
+
+
+@pytest.fixture(scope="session")
+def embedder(settings):
+    from search.models import LocalEmbedder
+
+    return LocalEmbedder.load(settings.cache_dir / "models")
+
+
+@pytest.fixture(scope="session")
+def graph(database, embedder):
+    from graph.store import Graph
+    from ingest.chunking import make_chunker
+
+    return Graph(database, make_chunker(embedder.tokenizer.spans, embedder.max_tokens))
+
+
+@pytest.fixture(scope="session")
+async def search_stack(settings, engines, graph, embedder):
+    from gateway.services import search_config
+    from search.stack import open_search
+
+    if GIVEN_NEO4J:
+        pytest.skip("an indexer would take every job in the shared Neo4j; unset THROUGHLINE_TEST_NEO4J_URL")
+    async with open_search(graph, embedder, search_config(settings, engines)) as stack:
+        yield stack
+
+
+@pytest.fixture(scope="session")
+def services(settings, engines, database, graph, search_stack, embedder):
+    from gateway.services import Services
+
+    return Services(settings, engines, database, graph, search_stack, embedder)
+
+
+@pytest.fixture
+def scope():
+    return Scope(f"test-{uuid.uuid4().hex[:12]}")
