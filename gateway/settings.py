@@ -16,6 +16,8 @@ PREFIX = "THROUGHLINE_"
 class WrongCall(InvalidInput):
     """A command's arguments or settings cannot be right, whatever the data. The exit status is 2."""
 
+    code = "WRONG_CALL"
+
 
 def _url(*schemes: str) -> AfterValidator:
     def check(url: str) -> str:

@@ -21,7 +21,7 @@ def is_cached(folder: Path) -> bool:
 async def cached(folder: Path, what: str, fill: Callable[[Path], Awaitable[None]], emit: Emit, hint: str) -> Path:
     """Have `fill(scratch)` make `folder`, unless that is done already.
 
-    A folder counts only once it is marked complete. `scratch` survives an interruption, for the next try to resume from.
+    A folder counts only once it is marked complete. `scratch` survives an interruption, so the next try resumes.
     """
     if is_cached(folder):
         return folder
@@ -53,12 +53,16 @@ async def _acquire(lock: FileLock, what: str, emit: Emit) -> None:
 async def _fill(folder: Path, what: str, fill: Callable[[Path], Awaitable[None]], hint: str) -> None:
     scratch, log = Path(f"{folder}.partial"), Path(f"{folder}.log")
     try:
-        await asyncio.to_thread(shutil.rmtree, folder, ignore_errors=True)
-        folder.mkdir(exist_ok=True)
-        scratch.mkdir(exist_ok=True)
+        await asyncio.to_thread(_start_afresh, folder, scratch)
         await fill(scratch)
         (folder / COMPLETE).touch()
     except Exception as error:  # The downloaders share no family of errors.
-        log.write_text(traceback.format_exc(), encoding="utf-8")
+        await asyncio.to_thread(log.write_text, traceback.format_exc(), encoding="utf-8")
         raise Unavailable(f"Could not download {what}: {error}\n{hint}\nThe log is {log}") from error
     await asyncio.to_thread(shutil.rmtree, scratch, ignore_errors=True)
+
+
+def _start_afresh(folder: Path, scratch: Path) -> None:
+    shutil.rmtree(folder, ignore_errors=True)
+    folder.mkdir(exist_ok=True)
+    scratch.mkdir(exist_ok=True)

@@ -1,0 +1,19 @@
+"""What a command and the gateway agree on. Light to import, unlike the operations themselves."""
+
+from typing import Any
+
+from pydantic import BaseModel
+
+from gateway.settings import Name
+
+CONTROL_PATH = "/control"
+TOKEN_HEADER = "X-Throughline-Control"
+HEARTBEAT_SECONDS = 5  # A quiet operation sends an empty message this often, so that silence means trouble.
+
+Result = dict[str, Any]  # Plain JSON values, under the names that the GraphQL schema uses.
+
+
+class Call(BaseModel):
+    operation: str
+    workspace: Name
+    arguments: dict[str, Any] = {}

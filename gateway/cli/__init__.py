@@ -1,0 +1,53 @@
+"""The `throughline` command. Whatever is slow to import is imported by the command that needs it."""
+
+import io
+import sys
+from importlib import metadata
+from typing import Annotated
+
+import typer
+
+from gateway.cli.importing import import_command
+from gateway.cli.reading import search_command, status_command
+from gateway.cli.terminal import complain, send_logs_to_terminal
+from gateway.cli.up import up_command
+from gateway.settings import WrongCall
+from graph.errors import ThroughlineError
+
+app = typer.Typer(
+    add_completion=False,
+    no_args_is_help=True,
+    rich_markup_mode=None,
+    pretty_exceptions_enable=False,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+app.command("up")(up_command)
+app.command("import")(import_command)
+app.command("search")(search_command)
+app.command("status")(status_command)
+
+
+def _show_version(asked: bool) -> None:
+    if asked:
+        print(f"throughline {metadata.version('throughline')}")
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_show_version, is_eager=True, help="Show the version and exit.")
+    ] = False,
+) -> None:
+    """An organisation's memory behind one GraphQL endpoint. Every setting is also a THROUGHLINE_* variable."""
+
+
+def main() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace", line_buffering=True)
+    send_logs_to_terminal()
+    try:
+        app(prog_name="throughline")
+    except (ThroughlineError, OSError) as error:  # An OSError here is a full disk or a folder closed to us.
+        complain(str(error))
+        sys.exit(2 if isinstance(error, WrongCall) else 1)

@@ -1,0 +1,95 @@
+"""`throughline import`."""
+
+import os
+import re
+from collections.abc import Sequence
+from typing import Annotated
+
+import typer
+
+from gateway.calls import Result
+from gateway.cli.loop import run
+from gateway.cli.options import DataDir, Json, Workspace
+from gateway.cli.session import GatewayLost, Session, open_session
+from gateway.cli.terminal import complain, note, one_line, say, say_json, showing_progress
+from gateway.events import Emit
+from gateway.settings import WrongCall, load_settings
+from graph.errors import ThroughlineError
+
+COUNTS = ("added", "changed", "unchanged", "removed", "skipped")
+REMOTE = re.compile(r"[^/\\]{2,}:")  # A scheme, or git's `user@host:path`. One letter is a drive.
+CREDENTIALS = re.compile(r"(?<=://)[^/]*@")
+SOURCES_HELP = "A folder of Markdown or text, or a git repository by path or URL."
+
+
+def import_command(
+    sources: Annotated[list[str], typer.Argument(metavar="SOURCE...", help=SOURCES_HELP)],
+    data_dir: DataDir = None,
+    workspace: Workspace = None,
+    origin: Annotated[
+        str | None, typer.Option(metavar="NAME", help="A name for the one source that stays when it moves.")
+    ] = None,
+    no_wait: Annotated[
+        bool, typer.Option("--no-wait", help="Return once the graph and keyword search are ready, before embedding.")
+    ] = False,
+    as_json: Json = False,
+) -> None:
+    """Import sources, and return when they are searchable."""
+    settings = load_settings(data_dir=data_dir, workspace=workspace)
+    if origin is not None and (len(sources) > 1 or not origin.strip()):
+        raise WrongCall("--origin takes a name and one source: sources that share an origin replace each other")
+    located = [locate(source) for source in sources]
+
+    async def command(emit: Emit) -> Result:
+        async with open_session(settings, emit) as session:
+            reports = await import_sources(session, located, origin, quiet=as_json)
+            if all("error" in report for report in reports):
+                return {"sources": reports, "backlog": None}
+            waited = await session.perform("wait", embeddings=not no_wait)
+        if waiting := max(waited["backlog"].values(), default=0):
+            when = "The gateway is embedding them" if session.gateway else "The next `up` or `import` embeds them"
+            note(f"{waiting:,} chunks are searchable by keyword only. {when}.")
+        return {"sources": reports, **waited}
+
+    with showing_progress() as emit:
+        result = run(command(emit))
+    if as_json:
+        say_json(result)
+    if any("error" in report for report in result["sources"]):
+        raise typer.Exit(1)
+
+
+def locate(source: str) -> str:
+    """A source as any process would understand it, whatever its working directory."""
+    if not source.strip():
+        raise WrongCall("A source is empty; give a path or a URL")
+    if REMOTE.match(source) and not os.path.exists(source):
+        return source
+    return os.path.abspath(os.path.expanduser(source))
+
+
+async def import_sources(
+    session: Session, sources: Sequence[str], origin: str | None = None, *, quiet: bool = False
+) -> list[Result]:
+    """One report for each source, which holds `error` if that source failed. A failure does not stop the rest."""
+    reports = []
+    for source in sources:
+        shown = CREDENTIALS.sub("", source)
+        try:
+            report = await session.perform("import", source=source, origin=origin) | {"source": shown}
+        except GatewayLost:
+            raise
+        except ThroughlineError as error:
+            report = {"source": shown, "error": str(error)}
+            complain(f"Could not import {shown}: {error}")
+        else:
+            if not quiet:
+                _show(report)
+        reports.append(report)
+    return reports
+
+
+def _show(report: Result) -> None:
+    say(f"{report['source']} ({report['kind']}): " + ", ".join(f"{report[count]:,} {count}" for count in COUNTS))
+    for problem in report["problems"]:
+        say(f"  {one_line(problem, 500)}")

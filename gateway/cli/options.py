@@ -1,0 +1,14 @@
+"""The options that several commands share."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+DataDir = Annotated[
+    Path | None, typer.Option("--data-dir", metavar="DIR", help="The data folder. By default, one for each user.")
+]
+Workspace = Annotated[
+    str | None, typer.Option("--workspace", metavar="NAME", help="The workspace. By default, `default`.")
+]
+Json = Annotated[bool, typer.Option("--json", help="Print the result as JSON.")]

@@ -1,0 +1,94 @@
+"""`throughline search` and `throughline status`."""
+
+from enum import StrEnum
+from typing import Annotated
+
+import typer
+
+from gateway.calls import Result
+from gateway.cli.options import DataDir, Json, Workspace
+from gateway.cli.session import perform_once
+from gateway.cli.terminal import note, one_line, say, say_json
+from gateway.settings import WrongCall, load_settings
+
+SHOWN_REASONS = 3
+
+
+class Mode(StrEnum):
+    HYBRID = "hybrid"
+    KNOWLEDGE = "knowledge"
+    GRAPH = "graph"
+
+
+def search_command(
+    words: Annotated[list[str], typer.Argument(metavar="QUERY", help="A question, a name or some keywords.")],
+    mode: Annotated[
+        Mode, typer.Option(case_sensitive=False, help="Text alone (knowledge), the graph alone, or both.")
+    ] = Mode.HYBRID,
+    first: Annotated[int, typer.Option(min=1, metavar="N", help="How many hits to show.")] = 10,
+    data_dir: DataDir = None,
+    workspace: Workspace = None,
+    as_json: Json = False,
+) -> None:
+    """Search a workspace."""
+    settings = load_settings(data_dir=data_dir, workspace=workspace)
+    query = " ".join(words)
+    if not query.strip():
+        raise WrongCall("The query is empty; give some words to search for")
+    result = perform_once(settings, "search", query=query, mode=mode.value, first=first)
+    if as_json:
+        say_json(result)
+    else:
+        _show_search(result)
+
+
+def _show_search(result: Result) -> None:
+    for answer in result["answers"]:
+        say(f"Answer: {_named(answer['end'])}")
+        for relationship in answer["relationships"]:
+            say(f"    {_fact(relationship)}")
+    if result["answers"]:
+        say()
+    for rank, hit in enumerate(result["hits"], 1):
+        say(f"{rank:>2}. {_named(hit['entity'])}")
+        say(f"    {one_line((hit['document'] or {}).get('url') or hit['entity']['sourceId'], 1000)}")
+        if chunk := hit["chunk"]:
+            say(f"    {one_line(chunk['text'])}")
+        for relationship in hit["rationale"][:SHOWN_REASONS]:
+            say(f"    because {_fact(relationship)}")
+    if not result["hits"] and not result["answers"]:
+        say("Nothing found.")
+    if result["degraded"]:
+        note(f"This search ran without: {', '.join(result['degraded'])}.")
+    if waiting := max(result["backlog"].values(), default=0):
+        note(f"{waiting:,} chunks are not fully indexed yet, so results may improve.")
+
+
+def _named(entity: Result) -> str:
+    return f"{one_line(entity['name'])} ({entity['type']})"
+
+
+def _fact(relationship: Result) -> str:
+    start, end = (one_line(relationship[side]["name"], 60) for side in ("from", "to"))
+    return f"{start} {relationship['type']} {end}"
+
+
+def status_command(data_dir: DataDir = None, workspace: Workspace = None, as_json: Json = False) -> None:
+    """Show what a workspace holds, what waits to be indexed, and how the engines are."""
+    settings = load_settings(data_dir=data_dir, workspace=workspace)
+    result = perform_once(settings, "status")
+    if as_json:
+        say_json(result)
+        return
+    backlog = ", ".join(f"{index} {chunks:,}" for index, chunks in sorted(result["backlog"].items()))
+    rows = {
+        "Data folder": str(settings.data_dir),
+        "Workspace": result["workspace"],
+        "Documents": f"{result['documents']:,}",
+        "Entities": f"{result['entities']:,}",
+        "Relationships": f"{result['relationships']:,}",
+        "Unindexed chunks": f"{result['unindexedChunks']:,}" + (f" ({backlog})" if backlog else ""),
+        "Engines": ", ".join(f"{name} {'up' if up else 'down'}" for name, up in result["engines"].items()),
+    }
+    for label, value in rows.items():
+        say(f"{label:<18}{value}")

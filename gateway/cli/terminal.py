@@ -1,0 +1,145 @@
+"""All that commands print. Results go to standard output; progress, notes and errors go to standard error."""
+
+import json
+import logging
+import re
+import sys
+import threading
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import TYPE_CHECKING
+
+from gateway.events import Emit, Event
+
+if TYPE_CHECKING:
+    from rich.progress import Progress, TaskID
+
+# Control characters but tab and newline, the marks that reorder text, and halves of surrogate pairs.
+UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+LOG_INTERVAL_SECONDS = 10  # Between lines about one task, where there is no terminal to draw a bar on.
+
+
+def harmless(text: str) -> str:
+    """Imported text, with nothing left in it that a terminal would obey."""
+    return UNPRINTABLE.sub("\ufffd", text)
+
+
+def one_line(text: str, width: int = 200) -> str:
+    line = " ".join(text.split())
+    return line if len(line) <= width else line[: width - 1] + "…"
+
+
+def say(text: str = "") -> None:
+    print(harmless(text))
+
+
+def say_json(value: object) -> None:
+    print(json.dumps(value, indent=2))
+
+
+def note(text: str) -> None:
+    print(harmless(text), file=sys.stderr)
+
+
+def complain(text: str) -> None:
+    note(f"Error: {text}")
+
+
+class _Notes(logging.Handler):
+    def emit(self, record: logging.LogRecord) -> None:
+        try:
+            note(self.format(record))
+        except Exception:  # Logging must not fail the code that logs.
+            self.handleError(record)
+
+
+def send_logs_to_terminal() -> None:
+    logging.basicConfig(level=logging.WARNING, format="%(asctime)s %(message)s", datefmt="%X", handlers=[_Notes()])
+    for library in ("neo4j", "jgo"):  # Each logs the failures that it also raises, and that we put in our own words.
+        logging.getLogger(library).setLevel(logging.CRITICAL)
+
+
+def _amount(event: Event) -> str:
+    count = f"{event.done:,}/{event.total:,}" if event.total else f"{event.done:,}" if event.done else ""
+    return f"{count} {event.detail}".strip()
+
+
+class _Lines:
+    """Progress for a log or a pipe."""
+
+    def __init__(self) -> None:
+        self._shown: dict[str, float] = {}
+
+    def show(self, event: Event) -> None:
+        if event.kind == "finished":
+            self._shown.pop(event.text, None)
+        elif event.text not in self._shown or time.monotonic() - self._shown[event.text] >= LOG_INTERVAL_SECONDS:
+            self._shown[event.text] = time.monotonic()
+            note(f"{event.text}... {_amount(event)}".rstrip())
+
+    def close(self) -> None:
+        self._shown.clear()
+
+
+class _Bars:
+    """Progress for a terminal. The bars are drawn only while a task is open, and leave nothing behind."""
+
+    def __init__(self) -> None:
+        self._progress: Progress | None = None
+        self._tasks: dict[str, TaskID] = {}
+
+    def show(self, event: Event) -> None:
+        if event.kind == "progress":
+            progress = self._progress = self._progress or self._open()
+            amount = harmless(_amount(event))
+            if event.text not in self._tasks:
+                self._tasks[event.text] = progress.add_task(
+                    harmless(one_line(event.text, 50)), total=None, amount=amount
+                )
+            progress.update(self._tasks[event.text], completed=event.done, total=event.total, amount=amount)
+        elif self._progress and event.text in self._tasks:
+            self._progress.remove_task(self._tasks.pop(event.text))
+            if not self._tasks:
+                self.close()
+
+    def close(self) -> None:
+        if self._progress:
+            self._progress.stop()
+        self._progress, self._tasks = None, {}
+
+    @staticmethod
+    def _open() -> "Progress":
+        from rich.console import Console
+        from rich.progress import BarColumn, Progress, TextColumn, TimeElapsedColumn
+
+        progress = Progress(
+            TextColumn("{task.description}", markup=False),
+            BarColumn(),
+            TextColumn("{task.fields[amount]}", markup=False),
+            TimeElapsedColumn(),
+            console=Console(stderr=True, markup=False, emoji=False, highlight=False),
+            transient=True,
+            redirect_stdout=sys.stdout.isatty(),
+            refresh_per_second=5,
+        )
+        progress.start()
+        return progress
+
+
+@contextmanager
+def showing_progress() -> Iterator[Emit]:
+    display = _Bars() if sys.stderr.isatty() else _Lines()
+    lock = threading.Lock()
+
+    def emit(event: Event) -> None:
+        with lock:
+            if event.kind == "note":
+                note(event.text)
+            else:
+                display.show(event)
+
+    try:
+        yield emit
+    finally:
+        display.close()

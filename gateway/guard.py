@@ -1,0 +1,52 @@
+"""With no credentials, the gateway serves this machine alone, and no web page from elsewhere."""
+
+import ipaddress
+from urllib.parse import urlsplit
+
+from starlette.datastructures import Headers
+from starlette.responses import JSONResponse
+from starlette.types import ASGIApp, Receive, Scope, Send
+from starlette.websockets import WebSocketClose
+
+from graph.errors import Forbidden
+
+POLICY_VIOLATION = 1008
+
+
+def is_loopback(host: str) -> bool:
+    """By its spelling alone. Asking DNS would let whoever controls a name point it here."""
+    try:
+        return ipaddress.ip_address(host).is_loopback
+    except ValueError:
+        return host.lower() == "localhost"
+
+
+def refusal(headers: Headers) -> str | None:
+    """Why a request with these headers is refused, if it is. Any port will do, so that a tunnel works."""
+    host = headers.get("host", "").lower()
+    try:
+        address = urlsplit(f"//{host}")
+        local = address.netloc == host and "@" not in host and is_loopback(address.hostname or "")
+    except ValueError:
+        local = False
+    if not local:
+        return "The Host header must name localhost or a loopback address, since this gateway has no credentials"
+    origin = headers.get("origin")
+    if origin is not None and origin.lower() not in (f"http://{host}", f"https://{host}"):
+        return "Requests from pages of another origin are refused, since this gateway has no credentials"
+    return None
+
+
+class LocalOnly:
+    def __init__(self, app: ASGIApp) -> None:
+        self._app = app
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        reason = None if scope["type"] == "lifespan" else refusal(Headers(scope=scope))
+        if reason is None:
+            await self._app(scope, receive, send)
+        elif scope["type"] == "websocket":
+            await WebSocketClose(POLICY_VIOLATION, reason)(scope, receive, send)
+        else:
+            errors = [{"message": reason, "extensions": {"code": Forbidden.code}}]
+            await JSONResponse({"errors": errors}, status_code=403)(scope, receive, send)

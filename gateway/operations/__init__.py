@@ -1,0 +1,51 @@
+"""What commands can do, by name. An operation runs in whichever process owns the data folder.
+
+To add one, write `async def operation(services, scope, arguments, emit) -> Result` with a model for its arguments,
+and list it here. Paths among the arguments must be absolute, since the gateway has a working directory of its own.
+"""
+
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass
+from typing import Any, Generic, TypeVar
+
+from pydantic import BaseModel, ValidationError
+
+from gateway.calls import Call, Result
+from gateway.events import Emit
+from gateway.operations.importing import ImportArguments, WaitArguments, import_one, wait_for_indexes
+from gateway.operations.searching import SearchArguments, search
+from gateway.operations.status import StatusArguments, status
+from gateway.services import Services
+from gateway.settings import WrongCall
+from graph.records import Scope
+
+Model = TypeVar("Model", bound=BaseModel)
+
+
+@dataclass(frozen=True, slots=True)
+class Operation(Generic[Model]):
+    arguments: type[Model]
+    run: Callable[[Services, Scope, Model, Emit], Awaitable[Result]]
+
+
+OPERATIONS: dict[str, Operation[Any]] = {
+    "import": Operation(ImportArguments, import_one),
+    "wait": Operation(WaitArguments, wait_for_indexes),
+    "search": Operation(SearchArguments, search),
+    "status": Operation(StatusArguments, status),
+}
+
+
+async def perform(services: Services, call: Call, emit: Emit) -> Result:
+    operation = OPERATIONS.get(call.operation)
+    if operation is None:
+        raise WrongCall(f"The gateway has no operation {call.operation!r}. If it is an older release, restart it.")
+    return await operation.run(services, Scope(call.workspace), validated(operation.arguments, call.arguments), emit)
+
+
+def validated(model: type[Model], values: object) -> Model:
+    try:
+        return model.model_validate(values, extra="forbid")
+    except ValidationError as error:
+        faults = (f"{'.'.join(map(str, fault['loc'])) or 'The call'}: {fault['msg']}" for fault in error.errors())
+        raise WrongCall("\n".join(faults)) from error

@@ -1,0 +1,77 @@
+"""Importing a source, and waiting until what was imported can be found."""
+
+import asyncio
+from dataclasses import asdict
+from pathlib import Path
+
+from pydantic import BaseModel, Field
+
+from gateway.calls import Result
+from gateway.events import Emit, Event, task
+from gateway.folder import DataFolder
+from gateway.services import Services
+from graph.errors import InvalidInput
+from graph.jobs import DENSE, KEYWORD, SPARSE
+from graph.records import Scope
+from ingest.importer import Progress, import_source
+
+BACKLOG_POLL_SECONDS = 0.5
+
+
+class ImportArguments(BaseModel):
+    source: str = Field(min_length=1)
+    origin: str | None = Field(default=None, min_length=1)
+
+
+class WaitArguments(BaseModel):
+    embeddings: bool = True
+
+
+async def import_one(services: Services, scope: Scope, arguments: ImportArguments, emit: Emit) -> Result:
+    folder = DataFolder(services.settings.data_dir)
+    _refuse_data_folder(arguments.source, folder)
+    label = f"Importing {arguments.source.rstrip('/').rpartition('/')[2]}"  # The rest of a URL may hold a password.
+
+    def on_progress(progress: Progress) -> None:
+        emit(Event("progress", label, progress.done, progress.total, progress.stage))
+
+    with task(emit, label):
+        report = await import_source(
+            services.graph,
+            scope,
+            arguments.source,
+            work_dir=folder.part("work"),
+            origin=arguments.origin,
+            on_progress=on_progress,
+        )
+    return asdict(report)
+
+
+def _refuse_data_folder(source: str, folder: DataFolder) -> None:
+    path = Path(source)
+    if path.is_absolute() and path.resolve().is_relative_to(folder.path):
+        raise InvalidInput(f"{source} is part of the data folder {folder.path}, which cannot be a source")
+
+
+async def wait_for_indexes(services: Services, scope: Scope, arguments: WaitArguments, emit: Emit) -> Result:
+    await _drain(services, scope, (KEYWORD, SPARSE), "Indexing keywords", emit)
+    if arguments.embeddings:
+        await _drain(services, scope, (DENSE,), "Embedding", emit)
+    return {"backlog": await services.graph.jobs.backlog(scope.workspace)}
+
+
+async def _drain(services: Services, scope: Scope, indexes: tuple[str, ...], label: str, emit: Emit) -> None:
+    draining = asyncio.create_task(services.search.indexer.drain(scope.workspace, indexes))
+    total = 0
+    try:
+        while not draining.done():
+            backlog = await services.graph.jobs.backlog(scope.workspace)
+            waiting = max(backlog.get(index, 0) for index in indexes)
+            total = max(total, waiting)
+            if total:
+                emit(Event("progress", label, total - waiting, total, "chunks"))
+            await asyncio.wait([draining], timeout=BACKLOG_POLL_SECONDS)
+        draining.result()
+    finally:
+        draining.cancel()
+        emit(Event("finished", label))

@@ -1,0 +1,83 @@
+"""A search, with the names and addresses that make its result readable alone."""
+
+from collections.abc import Mapping, Sequence
+
+from pydantic import BaseModel, Field
+
+from gateway.calls import Result
+from gateway.events import Emit
+from gateway.services import Services
+from gateway.settings import WrongCall
+from graph.records import EdgeRecord, EntityRecord, Scope, VersionRecord
+from search.results import Hit, Mode, SearchRequest
+
+
+class SearchArguments(BaseModel):
+    query: str = Field(min_length=1)
+    mode: Mode = "hybrid"
+    first: int = Field(default=10, ge=1)
+
+
+async def search(services: Services, scope: Scope, arguments: SearchArguments, emit: Emit) -> Result:
+    most = services.settings.max_page_size
+    if arguments.first > most:
+        raise WrongCall(f"--first is {arguments.first}; use a value from 1 to {most}")
+    request = SearchRequest(arguments.query, arguments.mode, arguments.first)
+    found = await services.search.searcher.search(scope, request)
+
+    reader = services.graph.reader(scope)
+    edges = [edge for hit in found.hits for edge in hit.rationale] + [e for path in found.answers for e in path.edges]
+    ends = {end for edge in edges for end in (edge.from_id, edge.to_id)} | {path.end_id for path in found.answers}
+    entities = await reader.entities(list(ends))
+    versions = await reader.versions([hit.chunk.version_id for hit in found.hits if hit.chunk])
+    backlog = await services.graph.jobs.backlog(scope.workspace)
+    return {
+        "hits": [_hit(hit, entities, versions) for hit in found.hits],
+        "answers": [
+            {
+                "end": _entity(entities[path.end_id]),
+                "confidence": path.confidence,
+                "relationships": _relationships(path.edges, entities),
+            }
+            for path in found.answers
+            if path.end_id in entities
+        ],
+        "degraded": found.degraded,
+        "backlog": backlog,
+    }
+
+
+def _hit(hit: Hit, entities: Mapping[str, EntityRecord], versions: Mapping[str, VersionRecord]) -> Result:
+    chunk = hit.chunk
+    version = versions.get(chunk.version_id) if chunk else None
+    return {
+        "score": hit.score,
+        "entity": _entity(hit.entity),
+        "document": {"id": version.document_id, "title": version.title, "url": version.url} if version else None,
+        "chunk": {"id": chunk.id, "sectionLabel": chunk.section_label, "text": chunk.text} if chunk else None,
+        "rationale": _relationships(hit.rationale, entities),
+    }
+
+
+def _entity(entity: EntityRecord) -> Result:
+    return {
+        "id": entity.id,
+        "type": entity.type,
+        "name": entity.name,
+        "source": entity.source,
+        "sourceId": entity.source_id,
+    }
+
+
+def _relationships(edges: Sequence[EdgeRecord], entities: Mapping[str, EntityRecord]) -> list[Result]:
+    return [
+        {
+            "id": edge.id,
+            "type": edge.relationship_type,
+            "from": _entity(entities[edge.from_id]),
+            "to": _entity(entities[edge.to_id]),
+            "confidence": edge.confidence,
+        }
+        for edge in edges
+        if edge.from_id in entities and edge.to_id in entities
+    ]
