@@ -21,7 +21,7 @@ class PinnedModel:
 
 def fetch(model: PinnedModel, cache_dir: Path) -> Path:
     """The folder that holds the model's files. It touches the network only for one that is missing or damaged."""
-    folder = cache_dir / "models" / model.repository.replace("/", "--")
+    folder = cache_dir / model.repository.replace("/", "--")
     try:
         if any(_digest(folder / name) != digest for name, digest in model.files.items()):
             folder.mkdir(parents=True, exist_ok=True)

@@ -1,0 +1,86 @@
+"""The fields that every index entry carries for filtering, and conditions on them that any engine can apply.
+
+No user's text reaches an engine's filter as written. Meilisearch has a filter language to escape from, folds case
+and accents, and cuts long values; so values are stored and asked for in a form that none of that can touch.
+"""
+
+import hashlib
+import unicodedata
+from dataclasses import dataclass
+from typing import Any
+from urllib.parse import quote
+
+from graph.jobs import IndexEntry
+from graph.records import Scope
+from graph.times import FOREVER
+
+TENANT_FIELD = "workspace"
+TERM_FIELDS = (TENANT_FIELD, "entity_id", "audience", "type", "source", "authors", "labels", "state")
+TIME_FIELDS = ("valid_from", "valid_until", "occurred_at")
+
+EVERYONE = "everyone"  # The audience of an entry that is limited to no groups. No digest looks like it.
+TERM_BYTES = 400  # Meilisearch keeps 468 bytes of a filterable value.
+
+
+@dataclass(frozen=True, slots=True)
+class AnyOf:
+    """The field has one of these values or, negated, none. They are ids, or come from `digest` or `term`."""
+
+    field: str
+    values: tuple[str, ...]
+    negated: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class Between:
+    """Both ends are included; None leaves one open."""
+
+    field: str
+    lowest: int | None = None
+    highest: int | None = None
+
+
+Clause = AnyOf | Between
+
+
+def digest(value: str) -> str:
+    """The stored form of a value that must match exactly, such as a workspace or a group."""
+    return hashlib.blake2b(value.encode(errors="surrogatepass"), digest_size=16).hexdigest()
+
+
+def term(value: str) -> str:
+    """The stored form of a value that matches in any case, such as a label. Unless it is very long, it decodes."""
+    folded = unicodedata.normalize("NFKC", value).casefold()
+    encoded = quote(folded, safe="", errors="surrogatepass").lower()
+    return encoded if 0 < len(encoded) <= TERM_BYTES else f"{encoded[: TERM_BYTES - 33]}+{digest(folded)}"
+
+
+def filter_fields(entry: IndexEntry) -> dict[str, Any]:
+    fields = {
+        TENANT_FIELD: digest(entry.workspace_id),
+        "entity_id": entry.entity_id,
+        "audience": [EVERYONE] if entry.audience is None else [digest(group) for group in entry.audience],
+        "type": term(entry.type),
+        "source": term(entry.source),
+        "authors": [term(author) for author in entry.authors],
+        "labels": [term(label) for label in entry.labels],
+        "state": None if entry.state is None else term(entry.state),
+        "valid_from": entry.valid_from,
+        "valid_until": entry.valid_until,
+        "occurred_at": entry.occurred_at,
+    }
+    return {name: value for name, value in fields.items() if value is not None}
+
+
+def in_workspace(workspace: str) -> Clause:
+    return AnyOf(TENANT_FIELD, (digest(workspace),))
+
+
+def visible(scope: Scope, as_of: int | None = None) -> list[Clause]:
+    """The entries that this caller may read, and that hold now or held at `as_of`."""
+    clauses = [in_workspace(scope.workspace)]
+    if scope.groups is not None:
+        clauses.append(AnyOf("audience", (EVERYONE, *map(digest, scope.groups))))
+    if as_of is None:
+        return [*clauses, Between("valid_until", lowest=FOREVER)]
+    return [*clauses, Between("valid_from", highest=as_of), Between("valid_until", lowest=as_of + 1)]

@@ -1,0 +1,129 @@
+"""Qdrant without a server: Qdrant Edge in a child process, which is started again whenever it is found dead."""
+
+import asyncio
+import logging
+import sys
+from collections.abc import Sequence
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+import orjson
+
+from graph.errors import InvalidInput, Unavailable
+from search.filters import TENANT_FIELD, TIME_FIELDS, Clause
+from search.vectors import KEYWORD_FIELDS, VECTOR_NAME, Collection, Point, Scored, SparseVector, Vector
+
+log = logging.getLogger(__name__)
+
+REQUEST_SECONDS = 120  # The first request also opens the shard. A worker that takes longer is replaced.
+EXIT_SECONDS = 10
+ANSWER_BYTES = 256 * 2**20
+
+_WORKER = Path(__file__).with_name("edge_worker.py")
+_LAYOUT = {"vector": VECTOR_NAME, "tenant": TENANT_FIELD, "keywords": KEYWORD_FIELDS, "integers": TIME_FIELDS}
+
+
+class EdgeStore:
+    def __init__(self, folder: Path) -> None:
+        self._folder = folder
+        self._process: asyncio.subprocess.Process | None = None
+        self._turn = asyncio.Lock()
+        self._closed = False
+
+    @property
+    def pid(self) -> int | None:
+        """The worker's process id, while one runs."""
+        return self._process.pid if self._process and self._process.returncode is None else None
+
+    async def close(self) -> None:
+        self._closed = True
+        async with self._turn:
+            await self._stop(EXIT_SECONDS)
+
+    async def prepare(self, collection: Collection) -> None:
+        await self._call("open", collection)
+
+    async def upsert(self, collection: Collection, points: Sequence[Point]) -> None:
+        await self._call("upsert", collection, points=[(p.id, _plain(p.vector), p.payload) for p in points])
+
+    async def delete(self, collection: Collection, where: Sequence[Clause], keep: Sequence[str]) -> None:
+        await self._call("delete", collection, where=where, keep=keep)
+
+    async def sample(self, collection: Collection, where: Sequence[Clause], limit: int) -> list[Point]:
+        return [Point(*row) for row in await self._call("sample", collection, where=where, limit=limit)]
+
+    async def nearest(
+        self,
+        collection: Collection,
+        vector: Vector,
+        where: Sequence[Clause],
+        limit: int,
+        corpus: Sequence[Clause] | None = None,
+    ) -> list[Scored]:
+        rows = await self._call("nearest", collection, vector=_plain(vector), where=where, limit=limit, corpus=corpus)
+        return [Scored(*row) for row in rows]
+
+    async def _call(self, operation: str, collection: Collection, **arguments: object) -> Any:
+        request = {"operation": operation, "collection": collection.name, "dimensions": collection.dimensions}
+        line = orjson.dumps(request | arguments, option=orjson.OPT_APPEND_NEWLINE)
+        await self._turn.acquire()
+        # The exchange outlives a caller that gives up, or the next caller would read this one's answer.
+        exchange = asyncio.create_task(self._exchange(line))
+        exchange.add_done_callback(lambda _: self._turn.release())
+        answer = await asyncio.shield(exchange)
+        if "unavailable" in answer:
+            raise Unavailable(f"Qdrant Edge is unavailable: {answer['unavailable']}")
+        if "refused" in answer:
+            raise InvalidInput(f"Qdrant Edge refused a request: {answer['refused']}")
+        return answer["result"]
+
+    async def _exchange(self, line: bytes) -> dict[str, Any]:
+        if self._closed:
+            return {"unavailable": "it has been closed"}
+        for _ in range(2):  # Every request is safe to repeat, and a worker's death may show only when it is asked.
+            try:
+                async with asyncio.timeout(REQUEST_SECONDS):
+                    answer: dict[str, Any] = orjson.loads(await self._ask(line))
+                    return answer
+            except TimeoutError:
+                await self._stop(0)
+                return {"unavailable": f"its process did not answer in {REQUEST_SECONDS} s"}
+            except (OSError, EOFError) as error:
+                status = await self._stop(1)
+                cause = f"its process did not start: {error}" if status is None else f"its process exited with {status}"
+                log.warning("Qdrant Edge: %s", cause)
+        return {"unavailable": cause}
+
+    async def _ask(self, line: bytes) -> bytes:
+        if self._process is None:
+            self._process = await asyncio.create_subprocess_exec(
+                *(sys.executable, "-P", _WORKER, self._folder, orjson.dumps(_LAYOUT).decode()),
+                stdin=asyncio.subprocess.PIPE,
+                stdout=asyncio.subprocess.PIPE,
+                limit=ANSWER_BYTES,
+                start_new_session=True,  # Ctrl-C is for the parent, which then stops the worker in good order.
+            )
+        assert self._process.stdin is not None and self._process.stdout is not None
+        if self._process.stdin.is_closing():
+            raise BrokenPipeError
+        self._process.stdin.write(line)
+        await self._process.stdin.drain()
+        return await self._process.stdout.readuntil()
+
+    async def _stop(self, grace_seconds: float) -> int | None:
+        """The worker's exit status, or None where there was no worker."""
+        process, self._process = self._process, None
+        if process is None or process.stdin is None:
+            return None
+        process.stdin.close()
+        try:
+            return await asyncio.wait_for(process.wait(), grace_seconds)
+        except TimeoutError:
+            with suppress(ProcessLookupError):
+                process.kill()
+            return await process.wait()
+
+
+def _plain(vector: Vector) -> object:
+    return vector._asdict() if isinstance(vector, SparseVector) else vector

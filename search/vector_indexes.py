@@ -1,0 +1,155 @@
+"""The two indexes in Qdrant: BM25 and embeddings. They are separate collections, so neither waits for the other."""
+
+import asyncio
+import re
+import unicodedata
+from collections.abc import Iterator, Sequence
+from typing import TypeVar
+
+from qdrant_edge import Bm25, Bm25Config
+
+from graph.jobs import IndexEntry, IndexQueue
+from search.filters import AnyOf, Clause, digest, filter_fields, in_workspace
+from search.indexes import Match, passage
+from search.models import Embedder
+from search.vectors import HASH_FIELD, Collection, Point, SparseVector, Vector, VectorStore
+
+T = TypeVar("T")
+
+POINTS_PER_WRITE = 200  # Small enough that a query never waits long behind one.
+AVERAGE_TERMS = 100  # In a chunk, once stop words are gone. BM25 weighs a chunk's length against it.
+UNRELATED = 0.15  # A nearest neighbour with a lower cosine has nothing to do with the query.
+CHUNKS_PER_ENTITY = 2  # Asked of Qdrant for each entity wanted.
+QUERY_ROUNDS = 3  # At most, when a few long documents fill the answer.
+
+# Thai, Lao, Burmese, Khmer, kana, ideographs and Hangul, where spaces do not set words apart.
+_UNSPACED = re.compile("[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff\uac00-\ud7a3]{2,}")
+
+
+class SparseIndex:
+    """BM25 over English stems, and over pairs of characters in scripts that are written without spaces."""
+
+    batch_chunks = 1000
+
+    def __init__(self, store: VectorStore, prefix: str) -> None:
+        self._store = store
+        self._collection = Collection(f"{prefix}_bm25")
+        self._bm25 = Bm25(Bm25Config(avg_len=AVERAGE_TERMS, language="english", ascii_folding=True))
+
+    async def prepare(self) -> None:
+        await self._store.prepare(self._collection)
+
+    async def replace(self, entries: Sequence[IndexEntry], entity_ids: Sequence[str]) -> None:
+        chunks = [entry for entry in entries if entry.chunk_id]
+        for part in _parts(chunks, POINTS_PER_WRITE):
+            await self._store.upsert(self._collection, await asyncio.to_thread(self._points, part))
+        await _delete_others(self._store, self._collection, chunks, entity_ids)
+
+    async def search(self, text: str, where: Sequence[Clause], limit: int) -> list[Match]:
+        """IDF comes from the entries that match `where`, so words that a caller cannot read never move a score."""
+        terms = self._bm25.embed_query(_segmented(text))
+        if not terms.indices:
+            return []
+        vector = SparseVector(terms.indices, terms.values)
+        return await _best_chunks(self._store, self._collection, vector, where, limit, corpus=where, floor=0)
+
+    def _points(self, chunks: Sequence[IndexEntry]) -> list[Point]:
+        vectors = (self._bm25.embed_document(_segmented(passage(chunk))) for chunk in chunks)
+        return [
+            Point(chunk.id, SparseVector(vector.indices, vector.values), filter_fields(chunk))
+            for chunk, vector in zip(chunks, vectors, strict=True)
+        ]
+
+
+class DenseIndex:
+    """Embeddings, in a collection of the model's own. A passage that the workspace already holds is not embedded."""
+
+    batch_chunks = 48  # A second or two of work, after which embedding can give way to keyword indexing.
+
+    def __init__(self, store: VectorStore, prefix: str, embedder: Embedder, queue: IndexQueue) -> None:
+        self._store = store
+        self._embedder = embedder
+        self._queue = queue
+        model = re.sub(r"[^A-Za-z0-9]+", "-", f"{embedder.name}-{embedder.version}-{embedder.dimensions}")
+        self._collection = Collection(f"{prefix}_{model}", embedder.dimensions)
+
+    async def prepare(self) -> None:
+        await self._store.prepare(self._collection)
+
+    async def replace(self, entries: Sequence[IndexEntry], entity_ids: Sequence[str]) -> None:
+        chunks = [entry for entry in entries if entry.chunk_id]
+        for workspace in {chunk.workspace_id for chunk in chunks}:
+            for part in _parts([chunk for chunk in chunks if chunk.workspace_id == workspace], POINTS_PER_WRITE):
+                await self._store.upsert(self._collection, await self._points(workspace, part))
+                await self._queue.mark_embedded([c.id for c in part], self._embedder.name, self._embedder.version)
+        await _delete_others(self._store, self._collection, chunks, entity_ids)
+
+    async def search(self, text: str, where: Sequence[Clause], limit: int) -> list[Match]:
+        vector = await self._embedder.embed_query(text)
+        return await _best_chunks(self._store, self._collection, vector, where, limit, corpus=None, floor=UNRELATED)
+
+    async def _points(self, workspace: str, chunks: Sequence[IndexEntry]) -> list[Point]:
+        passages = [passage(chunk) for chunk in chunks]
+        hashes = [digest(text) for text in passages]
+        vectors = await self._stored(workspace, set(hashes))
+        missing = {hash: text for hash, text in zip(hashes, passages, strict=True) if hash not in vectors}
+        if missing:
+            vectors.update(zip(missing, await self._embedder.embed_documents(list(missing.values())), strict=True))
+        return [
+            Point(chunk.id, vectors[hash], filter_fields(chunk) | {HASH_FIELD: hash})
+            for chunk, hash in zip(chunks, hashes, strict=True)
+        ]
+
+    async def _stored(self, workspace: str, hashes: set[str]) -> dict[str, Vector]:
+        """Many points may share a hash and fill one answer, so it asks again for those that it has not seen."""
+        found: dict[str, Vector] = {}
+        while wanted := tuple(hashes - found.keys()):
+            where = [in_workspace(workspace), AnyOf(HASH_FIELD, wanted)]
+            points = await self._store.sample(self._collection, where, POINTS_PER_WRITE)
+            found.update((point.payload[HASH_FIELD], point.vector) for point in points)
+            if len(points) < POINTS_PER_WRITE:
+                break
+        return found
+
+
+async def _best_chunks(
+    store: VectorStore,
+    collection: Collection,
+    vector: Vector,
+    where: Sequence[Clause],
+    limit: int,
+    *,
+    corpus: Sequence[Clause] | None,
+    floor: float,
+) -> list[Match]:
+    """The best chunk of each of the best entities."""
+    best: dict[str, Match] = {}
+    asked = limit * CHUNKS_PER_ENTITY
+    for _ in range(QUERY_ROUNDS):
+        unseen = [AnyOf("entity_id", tuple(best), negated=True)] if best else []
+        found = [
+            p for p in await store.nearest(collection, vector, [*where, *unseen], asked, corpus) if p.score > floor
+        ]
+        for point in found:
+            best.setdefault(point.entity_id, Match(point.entity_id, point.id))
+        if len(found) < asked or len(best) * 2 >= limit:
+            break
+    return list(best.values())[:limit]
+
+
+async def _delete_others(
+    store: VectorStore, collection: Collection, chunks: Sequence[IndexEntry], entity_ids: Sequence[str]
+) -> None:
+    if entity_ids:
+        await store.delete(collection, [AnyOf("entity_id", tuple(entity_ids))], keep=[chunk.id for chunk in chunks])
+
+
+def _segmented(text: str) -> str:
+    def pairs(run: re.Match[str]) -> str:
+        return f" {' '.join(run[0][at : at + 2] for at in range(len(run[0]) - 1))} "
+
+    return _UNSPACED.sub(pairs, unicodedata.normalize("NFKC", text))
+
+
+def _parts(items: Sequence[T], size: int) -> Iterator[Sequence[T]]:
+    return (items[start : start + size] for start in range(0, len(items), size))

@@ -1,0 +1,69 @@
+"""What search needs of Qdrant, whether it is a server or a local process."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, NamedTuple, Protocol
+
+from search.filters import TERM_FIELDS, Clause
+
+VECTOR_NAME = "text"
+HASH_FIELD = "text_hash"
+KEYWORD_FIELDS = (*TERM_FIELDS, HASH_FIELD)
+
+
+class SparseVector(NamedTuple):
+    indices: list[int]
+    values: list[float]
+
+
+Vector = list[float] | SparseVector
+
+
+@dataclass(frozen=True, slots=True)
+class Collection:
+    name: str
+    dimensions: int | None = None  # None holds sparse vectors, scored with IDF.
+
+
+@dataclass(frozen=True, slots=True)
+class Point:
+    id: str  # 32 hexadecimal digits.
+    vector: Vector
+    payload: Mapping[str, Any]
+
+
+@dataclass(frozen=True, slots=True)
+class Scored:
+    id: str
+    entity_id: str
+    score: float
+
+
+class VectorStore(Protocol):
+    """A collection is created when it is first used, and a write returns once it is stored.
+
+    Each method raises Unavailable when Qdrant does not answer, and InvalidInput when it refuses what it was given.
+    """
+
+    async def prepare(self, collection: Collection) -> None:
+        """Check that Qdrant answers and has the collection."""
+
+    async def upsert(self, collection: Collection, points: Sequence[Point]) -> None: ...
+
+    async def delete(self, collection: Collection, where: Sequence[Clause], keep: Sequence[str]) -> None:
+        """Delete the points that match, except those with these ids."""
+
+    async def sample(self, collection: Collection, where: Sequence[Clause], limit: int) -> list[Point]:
+        """Some of the matching points of a dense collection, with their vectors."""
+
+    async def nearest(
+        self,
+        collection: Collection,
+        vector: Vector,
+        where: Sequence[Clause],
+        limit: int,
+        corpus: Sequence[Clause] | None = None,
+    ) -> list[Scored]:
+        """The best matching points first. A sparse query takes its IDF from the points that match `corpus`."""
+
+    async def close(self) -> None: ...

@@ -1,0 +1,24 @@
+import socket
+import uuid
+
+import pytest
+
+from tests.search.samples import Workspace
+
+
+@pytest.fixture
+def prefix():
+    return f"test_{uuid.uuid4().hex[:12]}"
+
+
+@pytest.fixture
+def dead_url():
+    """A port of our own on which nothing listens."""
+    with socket.socket() as held:
+        held.bind(("127.0.0.1", 0))
+        yield f"http://127.0.0.1:{held.getsockname()[1]}"
+
+
+@pytest.fixture
+def workspace(graph, search_stack, scope):
+    return Workspace(graph, search_stack, scope)
