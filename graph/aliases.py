@@ -1,6 +1,7 @@
 """The kinds of alias, and the form in which aliases are compared."""
 
 import unicodedata
+from functools import lru_cache
 
 NAME = "canonical_name"  # An entity's name or a document's title. Never identifies.
 PATH = "path"  # A path inside a repository or folder, with no slash at either end. Never identifies.
@@ -16,13 +17,14 @@ REPO_URL = "repo_url"  # A normalised remote: "github.com/owner/repo".
 REF = "ref"  # Any other name that is unique in a workspace, such as a file with its origin.
 
 # People, or teams, that share one of these are the same.
-ACCOUNT_TYPES = frozenset({EMAIL, GITHUB, "slack", "linear", "notion", "discord", "backstage"})
+ACCOUNT_TYPES = frozenset({EMAIL, GITHUB, "slack", "linear", "notion", "discord", "backstage", "handle"})
 # A placeholder gives way to the entity that has one of these.
 IDENTIFYING_TYPES = ACCOUNT_TYPES | {ITEM, TICKET, COMMIT, URL, REPO_URL, REF}
 
 KEY_LENGTH = 1000  # Code points; a Neo4j index key holds about 8 kB.
 
 
+@lru_cache(maxsize=16384)
 def alias_key(value: str) -> str:
     """The value without what people vary: case, width, spacing, a leading @, a URL's scheme, outer slashes."""
     key = " ".join(unicodedata.normalize("NFKC", value).casefold().split())

@@ -116,6 +116,7 @@ class DocumentDraft:
     updated_at: int | None = None
     latest: bool = False
     audience: tuple[str, ...] | None = None  # The groups that may read it; None is everyone in the workspace.
+    keep_audience: bool = False  # Leave a stored document's audience as it is.
     raw_pointer: str | None = None
     source_event_id: str | None = None
     aliases: tuple[Alias, ...] = ()

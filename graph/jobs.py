@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from graph.database import Database
 from graph.records import Stored
-from graph.times import FOREVER, SECOND
+from graph.times import DAWN, FOREVER, SECOND
 
 KEYWORD = "keyword"  # Meilisearch.
 SPARSE = "sparse"  # Qdrant's BM25 vectors.
@@ -73,17 +73,17 @@ class IndexQueue:
     async def entries(self, jobs: Sequence[IndexJob]) -> dict[str, list[IndexEntry]]:
         """All that the index should hold for each job's entity, by entity id. Empty where it should hold nothing."""
         found: dict[str, list[IndexEntry]] = {job.entity_id: [] for job in jobs}
-        for row in await self._database.read("jobs/entries", ids=list(found)):
+        for row in await self._database.read("jobs/entries", ids=list(found), dawn=DAWN):
             found[row["entity"]["entity_id"]] = [IndexEntry.of(row["entity"] | entry) for entry in row["entries"]]
         return found
 
     async def finish(self, jobs: Sequence[IndexJob]) -> None:
         """Clear the jobs that no write has queued again meanwhile."""
-        await self._database.write("jobs/finish", jobs=[[job.id, job.generation] for job in jobs])
+        await self._database.write("jobs/finish", jobs=[[job.entity_id, job.index, job.generation] for job in jobs])
 
     async def postpone(self, jobs: Sequence[IndexJob]) -> None:
         """Send jobs to the back of the queue, so that one that keeps failing holds up no other."""
-        await self._database.write("jobs/postpone", ids=[job.id for job in jobs])
+        await self._database.write("jobs/postpone", jobs=[[job.entity_id, job.index] for job in jobs])
 
     async def mark_embedded(self, chunk_ids: Sequence[str], model: str, version: str) -> None:
         await self._database.write("jobs/mark_embedded", ids=list(chunk_ids), model=model, version=version)

@@ -1,0 +1,28 @@
+// What the indexes should hold for each entity: every chunk of every version, or one entry for the entity itself.
+UNWIND $ids AS id
+MATCH (e:Entity {id: id})
+WHERE e.canonical_id IS NULL AND e.placeholder IS NULL
+CALL (e) {
+  UNWIND [e] + COLLECT { MATCH (m:Entity {canonical_id: e.id}) RETURN m } AS member
+  MATCH (a:Alias {entity_id: member.id})
+  WITH a, coalesce(a.audience, member.audience) AS audience
+  WHERE audience IS NULL OR audience = e.audience
+  WITH DISTINCT a.value AS name ORDER BY name LIMIT 50
+  RETURN collect(name) AS names
+}
+RETURN e {.workspace_id, entity_id: e.id, .type, .source, .audience, names: names} AS entity,
+  CASE WHEN e.version_id IS NULL
+    THEN [{
+      id: e.id, title: e.name, text: coalesce(e.text, ''), state: e.state, occurred_at: e.occurred_at,
+      valid_from: coalesce(e.occurred_at, $dawn), valid_until: e.archived_at
+    }]
+    ELSE COLLECT {
+      MATCH (v:Version {document_id: e.id})
+      MATCH (c:Chunk {version_id: v.id})
+      RETURN c {
+        .id, chunk_id: c.id, .chunk_index, .text, .section_label, .valid_from, valid_until: c.superseded_at,
+        title: v.title, labels: v.labels, state: v.state, occurred_at: v.occurred_at,
+        authors: [a IN [v.author_id, v.author_display_name, v.author_handle] WHERE a IS NOT NULL]
+      }
+    }
+  END AS entries

@@ -1,0 +1,4 @@
+// Record which model embedded these chunks.
+UNWIND $ids AS id
+MATCH (c:Chunk {id: id})
+SET c.embedding_model = $model, c.embedding_version = $version

@@ -1,0 +1,26 @@
+// Format 1. Each statement of a migration is safe to repeat, since one may be interrupted.
+CREATE CONSTRAINT format_id IF NOT EXISTS FOR (n:Format) REQUIRE n.id IS UNIQUE;
+CREATE CONSTRAINT workspace_id IF NOT EXISTS FOR (n:Workspace) REQUIRE n.id IS UNIQUE;
+CREATE CONSTRAINT entity_id IF NOT EXISTS FOR (n:Entity) REQUIRE n.id IS UNIQUE;
+CREATE CONSTRAINT version_id IF NOT EXISTS FOR (n:Version) REQUIRE n.id IS UNIQUE;
+CREATE CONSTRAINT chunk_id IF NOT EXISTS FOR (n:Chunk) REQUIRE n.id IS UNIQUE;
+CREATE CONSTRAINT alias_id IF NOT EXISTS FOR (n:Alias) REQUIRE n.id IS UNIQUE;
+CREATE CONSTRAINT evidence_id IF NOT EXISTS FOR (n:Evidence) REQUIRE n.id IS UNIQUE;
+CREATE CONSTRAINT tombstone_id IF NOT EXISTS FOR (n:Tombstone) REQUIRE n.id IS UNIQUE;
+CREATE CONSTRAINT lease_id IF NOT EXISTS FOR (n:Lease) REQUIRE n.id IS UNIQUE;
+CREATE CONSTRAINT change_seq IF NOT EXISTS FOR (n:Change) REQUIRE (n.workspace_id, n.seq) IS UNIQUE;
+CREATE INDEX entity_listing IF NOT EXISTS FOR (n:Entity) ON (n.workspace_id, n.sort_key);
+CREATE INDEX entity_origin IF NOT EXISTS FOR (n:Entity) ON (n.workspace_id, n.origin);
+CREATE INDEX entity_canonical IF NOT EXISTS FOR (n:Entity) ON (n.canonical_id);
+CREATE INDEX version_document IF NOT EXISTS FOR (n:Version) ON (n.document_id);
+CREATE INDEX chunk_version IF NOT EXISTS FOR (n:Chunk) ON (n.version_id);
+CREATE INDEX alias_key IF NOT EXISTS FOR (n:Alias) ON (n.workspace_id, n.key);
+CREATE INDEX alias_entity IF NOT EXISTS FOR (n:Alias) ON (n.entity_id);
+CREATE INDEX evidence_fact IF NOT EXISTS FOR (n:Evidence) ON (n.relationship_id);
+CREATE INDEX evidence_from IF NOT EXISTS FOR (n:Evidence) ON (n.from_id);
+CREATE INDEX evidence_to IF NOT EXISTS FOR (n:Evidence) ON (n.to_id);
+CREATE INDEX evidence_document IF NOT EXISTS FOR (n:Evidence) ON (n.document_id);
+CREATE INDEX evidence_origin IF NOT EXISTS FOR (n:Evidence) ON (n.workspace_id, n.origin);
+CREATE INDEX job_entity IF NOT EXISTS FOR (n:IndexJob) ON (n.entity_id);
+CREATE INDEX job_queue IF NOT EXISTS FOR (n:IndexJob) ON (n.index, n.queued_at);
+CALL db.awaitIndexes(300);

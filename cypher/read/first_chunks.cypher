@@ -1,0 +1,11 @@
+// The opening chunk of the version that each document had at an instant, or has now.
+UNWIND $ids AS id
+MATCH (d:Entity {id: id})
+WHERE d.workspace_id = $workspace AND ($groups IS NULL OR d.audience IS NULL OR any(g IN d.audience WHERE g IN $groups))
+UNWIND CASE WHEN $asOf IS NULL THEN [d.version_id] ELSE COLLECT { MATCH (v:Version {document_id: id}) RETURN v.id } END AS version
+MATCH (c:Chunk {version_id: version})
+WHERE c.chunk_index = 0 AND CASE
+  WHEN $asOf IS NULL THEN c.superseded_at IS NULL
+  ELSE c.valid_from <= $asOf AND coalesce(c.superseded_at, $asOf + 1) > $asOf
+END
+RETURN properties(c) AS chunk

@@ -1,0 +1,16 @@
+// The entities that have an alias with each key. Identifying aliases come first, then real entities.
+UNWIND $keys AS key
+CALL (key) {
+  MATCH (a:Alias {workspace_id: $workspace, key: key})
+  MATCH (holder:Entity {id: a.entity_id})
+  MATCH (e:Entity {id: coalesce(holder.canonical_id, holder.id)})
+  WHERE e.removed_at IS NULL AND ($type IS NULL OR e.type = $type) AND ($groups IS NULL
+    OR all(x IN [a.audience, holder.audience, e.audience] WHERE x IS NULL OR any(g IN x WHERE g IN $groups)))
+  WITH a, e LIMIT $scan
+  WITH a, e, CASE WHEN a.identifies THEN 0 WHEN a.alias_type = 'short' THEN 2 ELSE 1 END AS rank
+  ORDER BY rank, a.alias_type
+  WITH e, min(rank) AS rank, head(collect(a.alias_type)) AS alias_type
+  RETURN alias_type, e
+  ORDER BY e.placeholder IS NOT NULL, rank, toLower(e.name) <> key, e.version_id IS NOT NULL, e.id LIMIT $limit
+}
+RETURN key, alias_type, properties(e) AS entity

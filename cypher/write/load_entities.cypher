@@ -1,0 +1,5 @@
+// Entities as stored, merged or not, whoever may read them.
+UNWIND $ids AS id
+MATCH (e:Entity {id: id})
+WHERE e.workspace_id = $workspace
+RETURN properties(e) AS entity

@@ -1,0 +1,241 @@
+"""Writing entities and their aliases.
+
+An entity's `basis` says what it rests on: it is a `document`, was `declared` in its own right, or is `implied` by
+evidence. An implied entity, like an implied alias, may be read by whoever may read any of that evidence.
+"""
+
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+from graph import aliases
+from graph.audiences import Audience, widest
+from graph.database import Row
+from graph.drafts import Alias, End, EntityDraft, Existing, Key, Placeholder
+from graph.errors import Forbidden, InvalidInput, NotFound, ThroughlineError
+from graph.identity import can_identify
+from graph.ids import digest, entity_id, placeholder_key, to_json
+from graph.times import DAWN
+from graph.write import Outcome, Write
+
+DOCUMENT, DECLARED, IMPLIED = "document", "declared", "implied"
+
+
+class Support(NamedTuple):
+    """The evidence that implies an entity: who may read it, and its date."""
+
+    audience: Audience
+    at: int
+
+
+def end_id(workspace: str, end: End) -> str:
+    if isinstance(end, EntityDraft):
+        return entity_id(workspace, end.key)
+    if isinstance(end, Placeholder):
+        return entity_id(workspace, placeholder_key(end.alias))
+    return end.id if isinstance(end, Existing) else entity_id(workspace, end)
+
+
+def alias_id(entity: str, alias: Alias) -> str:
+    return digest(entity, alias.type, aliases.alias_key(alias.value))
+
+
+def aliases_of(end: End) -> list[Alias]:
+    if isinstance(end, EntityDraft):
+        found = [Alias(aliases.NAME, end.name), *end.aliases]
+    elif isinstance(end, Placeholder):
+        found = [end.alias, *([Alias(aliases.SHORT, end.name)] if end.name else [])]
+    else:
+        found = []
+    return [alias for alias in found if alias.value.strip()]
+
+
+async def load_ends(write: Write, ends: Iterable[End]) -> None:
+    """Read what is stored of these ends and of the aliases that they bring."""
+    named: dict[str, set[Alias]] = {}
+    for end in ends:
+        named.setdefault(end_id(write.scope.workspace, end), set()).update(aliases_of(end))
+    await write.load(named)
+    await load_aliases(write, named.items())
+
+
+async def load_aliases(write: Write, named: Iterable[tuple[str, Iterable[Alias]]]) -> None:
+    wanted = {
+        alias_id(id_, alias)
+        for id_, found in named
+        if write.entities[id_] and id_ not in write.created
+        for alias in found
+    }
+    missing = wanted - write.aliases.keys()
+    write.aliases.update(dict.fromkeys(missing))
+    for row in await write.each("write/load_aliases", "ids", missing):
+        write.aliases[row["alias"]["id"]] = row["alias"]
+
+
+def check_key(write: Write, key: Key) -> None:
+    write.ontology.check_entity_type(key.type)
+    if not key.source.strip() or not key.source_id.strip():
+        raise InvalidInput("the source and the source id must not be blank")
+
+
+def type_of_end(write: Write, end: End) -> str | None:
+    """Check that an end may be linked. Its type is None for a placeholder, which has only a guess."""
+    entity = write.entities[end_id(write.scope.workspace, end)]
+    if isinstance(end, Placeholder):
+        write.ontology.check_entity_type(end.type)
+        return None
+    if isinstance(end, EntityDraft):
+        check_key(write, end.key)
+        return end.key.type
+    canonical = entity and write.canonical(entity["id"])
+    if not entity or not canonical or not all(write.scope.reads(one.get("audience")) for one in (entity, canonical)):
+        name = f"id {end.id[:64]!r}" if isinstance(end, Existing) else f"key {end.type}/{end.source}/{end.source_id}"
+        raise NotFound(f"no entity has the {name}")
+    return None if canonical.get("placeholder") else str(canonical["type"])
+
+
+def new_entity(write: Write, id_: str, key: Key, name: str, basis: str) -> Row:
+    return {
+        "id": id_,
+        "workspace_id": write.scope.workspace,
+        "type": key.type,
+        "source": key.source,
+        "source_id": key.source_id,
+        "name": name,
+        "metadata_json": "{}",
+        "basis": basis,
+        "created_at": write.now,
+        "updated_at": write.now,
+    }
+
+
+async def declare_entities(write: Write, drafts: Sequence[EntityDraft]) -> list[Outcome]:
+    await load_ends(write, drafts)
+    outcomes = []
+    for draft in drafts:
+        id_ = entity_id(write.scope.workspace, draft.key)
+        try:
+            check_key(write, draft.key)
+            if not draft.name.strip():
+                raise InvalidInput("the name must not be blank")
+            stored = write.entities[id_]
+            if stored and stored["basis"] != IMPLIED and not write.scope.reads(stored.get("audience")):
+                raise Forbidden("its key is taken by something that you may not read")
+            outcomes.append(Outcome(id_, describe(write, id_, draft, None)))
+        except ThroughlineError as error:
+            outcomes.append(Outcome(id_, "skipped", write.refuse(error, f"entity {draft.key.source_id[:80]!r}")))
+    return outcomes
+
+
+def imply(write: Write, end: End, support: Support) -> tuple[str, list[str]]:
+    """Make sure that an end of some evidence exists. Returns its id, and those of the aliases that rest on it."""
+    id_ = end_id(write.scope.workspace, end)
+    if isinstance(end, EntityDraft | Placeholder):
+        describe(write, id_, end, support)
+    elif _widen(entity := write.entity(id_), support.audience):
+        changed(write, entity)
+    ids = [alias_id(id_, alias) for alias in aliases_of(end)]
+    return id_, [one for one in ids if (alias := write.aliases[one]) and alias.get("implied")]
+
+
+def describe(write: Write, id_: str, end: EntityDraft | Placeholder, support: Support | None) -> str:
+    """Take in one description of an entity: a declaration, or what some evidence implies."""
+    entity = write.entities[id_]
+    new = entity is None
+    if entity is None:
+        key = end.key if isinstance(end, EntityDraft) else placeholder_key(end.alias)._replace(type=end.type)
+        entity = new_entity(write, id_, key, "", IMPLIED if support else DECLARED)
+        entity.update(audience=support and support.audience, placeholder=isinstance(end, Placeholder) or None)
+        write.save_entity(entity)
+    altered = _widen(entity, support and support.audience)
+    if not support and entity["basis"] == IMPLIED:
+        entity["basis"], altered = DECLARED, True
+    if not support and write.origin and not entity.get("origin"):
+        entity["origin"] = write.origin
+        write.save_entity(entity)
+    if entity["basis"] != DOCUMENT:
+        altered |= _rename(write, entity, end, support)
+    for alias in aliases_of(end):
+        altered |= add_alias(write, entity, alias, support)
+    if new or altered:
+        changed(write, entity, "added" if new else "changed")
+    return "added" if new else "changed" if altered else "unchanged"
+
+
+def changed(write: Write, entity: Row, action: str = "changed") -> None:
+    """Store an entity whose description has changed, and follow that through to its identity and the indexes."""
+    id_ = entity["id"]
+    entity["updated_at"] = write.now
+    write.save_entity(entity)
+    write.reindex(id_)
+    if entity.get("canonical_id"):
+        write.reindex(entity["canonical_id"])
+    if id_ not in write.created:
+        write.to_identify.add(id_)
+    if action != "changed" or id_ not in write.created:
+        write.record("entity", id_, action)
+
+
+def _widen(entity: Row, audience: Audience) -> bool:
+    if entity["basis"] != IMPLIED:
+        return False
+    before = entity.get("audience")
+    entity["audience"] = widest([before, audience])
+    return bool(entity["audience"] != before)
+
+
+def _rename(write: Write, entity: Row, end: EntityDraft | Placeholder, support: Support | None) -> bool:
+    """A declaration outranks public evidence, which outranks limited evidence. Among equals the later one wins."""
+    rank = 2 if support is None else 1 if support.audience is None else 0
+    if isinstance(end, Placeholder):
+        # Guesses have no dates, so the choice among them goes by their spelling alone.
+        values, at = {"name": end.name or end.alias.value, "type": end.type}, DAWN
+        wins = (rank, values["name"], end.type) >= (entity.get("described_rank", -1), entity["name"], entity["type"])
+    else:
+        values = {"name": end.name.strip() or end.key.source_id}
+        at = end.updated_at if end.updated_at is not None else support.at if support else write.now
+        best = (entity.get("described_rank", -1), entity.get("described_at", DAWN))
+        undated = support is None and end.updated_at is None
+        wins = undated or (rank, at, values["name"]) >= (*best, entity["name"])
+        if end.metadata is not None and (wins or (entity["metadata_json"] == "{}" and (rank or not best[0]))):
+            values["metadata_json"] = to_json(end.metadata)
+        if undated and best[0] == rank and values.items() <= entity.items():
+            return False
+    if not wins:
+        values.pop("name")
+        values.pop("type", None)
+    elif (rank, at) != (entity.get("described_rank"), entity.get("described_at")):
+        entity.update(described_rank=rank, described_at=at)
+        write.save_entity(entity)
+    altered = not values.items() <= entity.items()
+    entity.update(values)
+    return altered
+
+
+def add_alias(write: Write, entity: Row, alias: Alias, support: Support | None) -> bool:
+    """Whether the alias is new, or can now be read more widely."""
+    id_ = alias_id(entity["id"], alias)
+    row = write.aliases.get(id_)
+    audience = support and support.audience
+    if row is None:
+        key = aliases.alias_key(alias.value)
+        row = {
+            "id": id_,
+            "workspace_id": write.scope.workspace,
+            "entity_id": entity["id"],
+            "alias_type": alias.type,
+            "value": alias.value.strip(),
+            "key": key,
+            "identifies": can_identify(alias.type, key) or None,
+            "implied": True if support else None,
+            "audience": audience,
+            "created_at": write.now,
+        }
+    else:
+        wider = widest([row.get("audience"), audience])
+        if wider == row.get("audience") and (support or not row.get("implied")):
+            return False
+        row.update(audience=wider, implied=row.get("implied") if support else None)
+    write.save_alias(id_, row)
+    if row.get("identifies"):
+        write.new_identifiers.add((alias.type, row["key"]))
+    return True

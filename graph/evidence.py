@@ -1,0 +1,198 @@
+"""The gate for facts: claims and assertions are checked against the ontology, and become evidence."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from graph.audiences import widest
+from graph.database import Row
+from graph.drafts import Assertion, Citation, Claim, DocumentDraft, End, Existing
+from graph.entities import Support, end_id, imply, load_ends, type_of_end
+from graph.errors import InvalidInput, NotFound, ThroughlineError
+from graph.history import Version
+from graph.ids import digest, to_json
+from graph.times import DAWN
+from graph.write import Outcome, Write
+
+ACCEPT_FROM = 0.80  # A model's evidence counts from here,
+REVIEW_FROM = 0.60  # and waits for a person from here. Below, it is dropped.
+API = "api"  # The one source that all callers' own assertions share, so that one may end what another began.
+
+
+def _check(write: Write, said: Claim | Assertion, start: End, end: End) -> tuple[str, str | None]:
+    """The type and relation to store. An import keeps a relation that the ontology lacks as RELATES_TO."""
+    start_type, end_type = type_of_end(write, start), type_of_end(write, end)
+    if not 0 <= said.confidence <= 1:
+        raise InvalidInput(f"confidence is {said.confidence}; use a value from 0 to 1")
+    if said.since is not None and said.until is not None and said.until <= said.since:
+        raise InvalidInput("until must be later than since")
+    if said.type not in write.ontology.relationship_types and not write.strict:
+        return "RELATES_TO", said.relation or said.type
+    kind = write.ontology.relationship(said.type)
+    if start_type and end_type and not kind.allows(start_type, end_type):
+        raise InvalidInput(f"{said.type} cannot join a {start_type} to a {end_type}; it joins {kind.explain()}")
+    return said.type, said.relation
+
+
+def _check_span(span: tuple[int, int] | None, text: str) -> None:
+    if span and not 0 <= span[0] < span[1] <= len(text):
+        raise InvalidInput(
+            f"offsets {span[0]} to {span[1]} are not a span of the text, which has {len(text)} characters"
+        )
+
+
+def _band(detected_by: str, confidence: float) -> str:
+    if detected_by != "llm" or confidence >= ACCEPT_FROM:
+        return "accepted"
+    return "proposed" if confidence >= REVIEW_FROM else "dropped"
+
+
+def _cite(document: str, version: str, span: tuple[int, int] | None, chunks: Sequence[Row]) -> Row:
+    cited: Row = {"document_id": document, "version_id": version}
+    if span:
+        chunk = next((one["id"] for one in chunks if one["offset_end"] >= span[1]), None)
+        cited.update(offset_start=span[0], offset_end=span[1], chunk_id=chunk)
+    return cited
+
+
+def _evidence(write: Write, said: Claim | Assertion, ends: tuple[End, End], support: Support, own: Row) -> Row:
+    """Evidence is named by all that it says, so saying it again makes nothing new."""
+    (from_id, from_aliases), (to_id, to_aliases) = (imply(write, end, support) for end in ends)
+    says = {
+        "from_id": from_id,
+        "to_id": to_id,
+        "confidence": float(said.confidence),
+        "detected_by": said.detected_by,
+        "detector": said.detector,
+        "since": said.since,
+        "until": said.until,
+    } | own
+    return says | {
+        "id": digest(says),
+        "workspace_id": write.scope.workspace,
+        "audience": support.audience,
+        "alias_ids": from_aliases + to_aliases or None,
+        "created_at": write.now,
+    }
+
+
+def claim_evidence(
+    write: Write, document: str, version: Version, draft: DocumentDraft, chunks: Sequence[Row]
+) -> dict[str, Row]:
+    """The evidence that one version's claims make, by id. Their ends must have been loaded."""
+    support = Support(write.entity(document).get("audience"), version["updated_at"])
+    made = {}
+    for claim in draft.claims:
+        ends = (claim.start or Existing(document), claim.end or Existing(document))
+        try:
+            type_, relation = _check(write, claim, *ends)
+            _check_span(claim.span, draft.text)
+        except ThroughlineError as error:
+            subject = f"document {draft.key.source_id[:80]!r}"
+            write.notes.append(f"{subject}: {write.refuse(error, subject)}")
+            continue
+        band = _band(claim.detected_by, claim.confidence)
+        if band == "dropped":
+            continue
+        own = _cite(document, version["id"], claim.span, chunks) | {
+            "asserted_by": document,
+            "relationship_type": type_,
+            "relation": relation,
+            "evidence_type": claim.evidence_type,
+            "proposed": band == "proposed" or None,
+            "standing": claim.standing or None,
+        }
+        evidence = _evidence(write, claim, ends, support, own)
+        made[evidence["id"]] = evidence | {"held": None if claim.standing else version["held"]}
+    return made
+
+
+async def write_assertions(write: Write, assertions: Sequence[Assertion]) -> list[tuple[Outcome, list[Row]]]:
+    """The outcome of each assertion, with its evidence."""
+    cited = {citation.document_id for assertion in assertions for citation in assertion.citations}
+    await load_ends(write, [*(end for one in assertions for end in (one.start, one.end)), *map(Existing, cited)])
+    current = (entity["version_id"] for id_ in cited if (entity := write.entities[id_]) and entity.get("version_id"))
+    versions = {row["version"]["document_id"]: row for row in await write.each("write/load_versions", "ids", current)}
+
+    results: list[tuple[Outcome, list[Row]]] = []
+    for number, assertion in enumerate(assertions):
+        try:
+            results.append(_assert(write, assertion, versions))
+        except ThroughlineError as error:
+            results.append((Outcome("", "skipped", write.refuse(error, f"relationship {number}")), []))
+
+    made = {evidence["id"]: evidence for _, found in results for evidence in found}
+    old = {evidence["id"]: evidence for evidence in await write.read_evidence("write/evidence_by_id", made)}
+    # A person who asserts again what was retracted means it; an import that does so is only repeating itself.
+    revive = {id_ for id_, one in old.items() if one.get("retracted_at") and (write.strict or not one.get("rejected"))}
+    for id_ in made.keys() - old.keys() | revive:
+        write.save_evidence(made[id_])
+    return [
+        (
+            outcome._replace(action="unchanged")
+            if outcome.action == "added" and not any(one["id"] in write.evidence for one in found)
+            else outcome,
+            [write.evidence.get(one["id"]) or old[one["id"]] for one in found],
+        )
+        for outcome, found in results
+    ]
+
+
+def _assert(write: Write, assertion: Assertion, versions: dict[str, Row]) -> tuple[Outcome, list[Row]]:
+    ends = (assertion.start, assertion.end)
+    type_, relation = _check(write, assertion, *ends)
+    if end_id(write.scope.workspace, ends[0]) == end_id(write.scope.workspace, ends[1]):
+        raise InvalidInput("from and to are the same entity")
+    if assertion.detected_by != "manual" and not assertion.citations and write.strict:
+        raise InvalidInput(f"a relationship detected by {assertion.detected_by.upper()} needs evidence")
+    own: Row = {
+        "asserted_by": write.origin or API,
+        "origin": write.origin,
+        "relationship_type": type_,
+        "relation": relation,
+        "weight": assertion.weight,
+        "metadata_json": to_json(assertion.metadata) if assertion.metadata else None,
+        "actor": write.origin or write.scope.actor,
+    }
+    grounds = [_ground(write, assertion, citation, versions) for citation in assertion.citations]
+    found, bands = [], set()
+    for confidence, cited in grounds or [(assertion.confidence, {"evidence_type": "assertion"})]:
+        band = _band(assertion.detected_by, min(confidence, assertion.confidence))
+        bands.add(band)
+        if band != "dropped":
+            document = write.entities.get(cited.get("document_id", "")) or {}
+            limits = {
+                "proposed": band == "proposed" or None,
+                "ceiling": float(assertion.confidence) if assertion.confidence < confidence else None,
+            }
+            support = Support(_audience_of(write, document, ends), DAWN)
+            found.append(
+                _evidence(write, replace(assertion, confidence=confidence), ends, support, own | cited | limits)
+            )
+    if "accepted" in bands:
+        return Outcome("", "added"), found
+    if found:
+        return Outcome(
+            "", "proposed", f"a model's confidence from {REVIEW_FROM} up to {ACCEPT_FROM} needs review"
+        ), found
+    return Outcome("", "dropped", f"a model's confidence is below {REVIEW_FROM}"), []
+
+
+def _audience_of(write: Write, cited: Row, ends: tuple[End, End]) -> list[str] | None:
+    """An assertion is for those who may read what it cites. With no citation, it shows no end to anyone new."""
+    if cited:
+        return cited.get("audience")
+    entities = (write.entities[end_id(write.scope.workspace, end)] for end in ends)
+    limited = [one["audience"] for one in entities if one and one["basis"] == "implied" and one.get("audience")]
+    return widest(limited) or None
+
+
+def _ground(write: Write, assertion: Assertion, citation: Citation, versions: dict[str, Row]) -> tuple[float, Row]:
+    row = versions.get(citation.document_id)
+    if row is None or not write.scope.reads(write.entity(citation.document_id).get("audience")):
+        raise NotFound(f"no document has the id {citation.document_id[:64]!r}")
+    if citation.evidence_type == "assertion":
+        raise InvalidInput("an ASSERTION cites no document; leave the evidence out to record one")
+    _check_span(citation.span, row["version"]["text"])
+    cited = _cite(citation.document_id, row["version"]["id"], citation.span, row["chunks"])
+    confidence = assertion.confidence if citation.confidence is None else citation.confidence
+    return confidence, cited | {"evidence_type": citation.evidence_type}

@@ -1,0 +1,67 @@
+"""The write gate: takes a batch through entities, documents and assertions, in that order."""
+
+from dataclasses import dataclass
+
+from graph.database import Row
+from graph.documents import write_documents
+from graph.drafts import Batch, Chunker
+from graph.edges import Folded, fact_of
+from graph.entities import declare_entities
+from graph.errors import LimitExceeded
+from graph.evidence import write_assertions
+from graph.fold import spans
+from graph.settle import settle
+from graph.times import DAWN, FOREVER
+from graph.write import Outcome, Write
+
+MOST_DOCUMENTS = 2000
+MOST_ITEMS = 50_000
+
+
+@dataclass(frozen=True, slots=True)
+class WriteResult:
+    """Outcomes are in the order of the batch. An assertion's has the id of its edge, or none if it made none."""
+
+    documents: list[Outcome]
+    entities: list[Outcome]
+    assertions: list[Outcome]
+    removed: int
+    notes: list[str]
+
+
+def check_size(batch: Batch) -> None:
+    items = len(batch.entities) + len(batch.assertions) + len(batch.removals)
+    if len(batch.documents) > MOST_DOCUMENTS or items > MOST_ITEMS:
+        raise LimitExceeded(f"a write takes up to {MOST_DOCUMENTS} documents and {MOST_ITEMS} other items; split it")
+
+
+async def write_batch(write: Write, batch: Batch, chunker: Chunker) -> WriteResult:
+    write.origin = batch.origin
+    entities = await declare_entities(write, batch.entities)
+    documents, removed = await write_documents(write, batch.documents, batch.removals, chunker)
+    asserted = await write_assertions(write, batch.assertions)
+    for _, evidence in asserted:
+        # A repeated assertion changes nothing, but its caller is still owed the edge.
+        write.facts.update({one["relationship_id"]: fact_of(one) for one in evidence if "relationship_id" in one})
+    folded = await settle(write)
+    assertions = [_outcome(write, outcome, evidence, folded) for outcome, evidence in asserted]
+    return WriteResult(documents, entities, assertions, removed, write.notes)
+
+
+def _outcome(write: Write, outcome: Outcome, evidence: list[Row], folded: dict[str, Folded]) -> Outcome:
+    fact = folded.get(evidence[0]["relationship_id"]) if evidence else None
+    if fact is None:
+        return outcome
+    ids = {one["id"] for one in evidence}
+    readable = [one for one in fact.evidence if not one.get("retracted_at") and write.scope.reads(one.get("audience"))]
+    own = [span for span in spans(readable) if span.evidence["id"] in ids]
+    edges = [
+        edge
+        for edge in fact.edges
+        if write.scope.reads(edge.get("audience"))
+        and any(span.start < edge.get("until", FOREVER) and span.end > edge.get("since", DAWN) for span in own)
+    ]
+    if not edges:
+        return outcome if outcome.action == "proposed" else Outcome("", "dropped", "it was rejected, or never holds")
+    edge = max(edges, key=lambda one: one.get("since", DAWN))
+    return Outcome(edge["id"], "unchanged" if outcome.action == "proposed" else outcome.action)

@@ -1,0 +1,153 @@
+"""Look-ups. Each takes a batch of keys and answers in one statement, leaving out what the caller may not read."""
+
+import re
+from collections.abc import Iterable, Sequence
+
+from graph import aliases, times
+from graph.drafts import Key
+from graph.fold import spans
+from graph.ids import ID_LENGTH
+from graph.ontology import Ontology, load_ontology
+from graph.records import (
+    AliasMatch,
+    AliasRecord,
+    ChunkRecord,
+    Count,
+    EdgeRecord,
+    EntityRecord,
+    EvidenceRecord,
+    Page,
+    VersionRecord,
+)
+from graph.scoped import Scoped
+from graph.times import DAWN, FOREVER
+
+COUNT_CAP = 100_000
+ALIAS_SCAN = 500  # Holders of one alias that are ranked; "Update README" may have thousands.
+EVIDENCE_SCAN = 500
+
+_HASH_PREFIX = re.compile(r"[0-9a-f]{7,63}")
+_LAST = "\uffff"
+
+
+def _sort_range(type_: str | None) -> dict[str, str]:
+    return {"after": f"{type_} ", "before": f"{type_}!"} if type_ else {"after": "", "before": _LAST}
+
+
+class Reader(Scoped):
+    async def entities(self, ids: Iterable[str]) -> dict[str, EntityRecord]:
+        """By the id asked for, which may be that of an entity since merged into the one returned."""
+        rows = await self._read("read/entities", ids=list(ids))
+        return {row["id"]: EntityRecord.of(row["entity"]) for row in rows}
+
+    async def entity_page(self, type_: str | None, first: int, after: str | None) -> Page[EntityRecord]:
+        bounds = _sort_range(type_)
+        bounds["after"] = max(bounds["after"], after or "")
+        rows = [row["entity"] for row in await self._read("read/entity_page", limit=first + 1, **bounds)]
+        page = rows[:first]
+        return Page([EntityRecord.of(one) for one in page], [[one["sort_key"]] for one in page], len(rows) > first)
+
+    async def entity_count(self, type_: str | None) -> Count:
+        (row,) = await self._read("read/entity_count", limit=COUNT_CAP + 1, **_sort_range(type_))
+        return Count(min(row["entities"], COUNT_CAP), row["entities"] <= COUNT_CAP)
+
+    async def totals(self) -> tuple[int, int]:
+        """How many entities there are, and how many of them are documents."""
+        (row,) = await self._read("read/entity_count", limit=2**31 - 1, **_sort_range(None))
+        return row["entities"], row["documents"]
+
+    async def relationship_total(self) -> int:
+        return int((await self._read("read/relationship_count", asOf=times.now()))[0]["relationships"])
+
+    async def backlog(self) -> dict[str, int]:
+        return {row["index"]: row["chunks"] for row in await self._read("jobs/backlog")}
+
+    async def seq(self) -> int:
+        return int((await self._read("read/workspace"))[0]["seq"])
+
+    async def ontology(self) -> Ontology:
+        return load_ontology((await self._read("read/workspace"))[0]["ontology_json"])
+
+    async def origin_documents(self, origin: str) -> dict[Key, str]:
+        (row,) = await self._read("read/origin_documents", origin=origin)
+        return {Key(type_, source, source_id): id_ for type_, source, source_id, id_ in row["documents"]}
+
+    async def versions(self, ids: Iterable[str]) -> dict[str, VersionRecord]:
+        rows = await self._read("read/versions", ids=list(ids))
+        return {row["version"]["id"]: VersionRecord.of(row["version"]) for row in rows}
+
+    async def document_versions(
+        self, ids: Iterable[str], first: int, offset: int = 0
+    ) -> dict[str, list[VersionRecord]]:
+        rows = await self._read("read/document_versions", ids=list(ids), limit=first, offset=offset)
+        return {row["id"]: [VersionRecord.of(one) for one in row["versions"]] for row in rows}
+
+    async def chunks(self, ids: Iterable[str]) -> dict[str, ChunkRecord]:
+        rows = await self._read("read/chunks", ids=list(ids))
+        return {row["chunk"]["id"]: ChunkRecord.of(row["chunk"]) for row in rows}
+
+    async def version_chunks(self, ids: Iterable[str], first: int, offset: int = 0) -> dict[str, list[ChunkRecord]]:
+        rows = await self._read("read/version_chunks", ids=list(ids), limit=first, offset=offset)
+        return {row["id"]: [ChunkRecord.of(one) for one in row["chunks"]] for row in rows}
+
+    async def first_chunks(self, document_ids: Iterable[str], as_of: int | None = None) -> dict[str, ChunkRecord]:
+        rows = await self._read("read/first_chunks", ids=list(document_ids), asOf=as_of)
+        return {row["chunk"]["document_id"]: ChunkRecord.of(row["chunk"]) for row in rows}
+
+    async def aliases(self, ids: Iterable[str], first: int) -> dict[str, list[AliasRecord]]:
+        rows = await self._read("read/aliases", ids=list(ids), limit=first)
+        return {row["id"]: [AliasRecord.of(one) for one in row["aliases"]] for row in rows}
+
+    async def match_aliases(self, keys: Iterable[str], per_key: int = 10, type: str | None = None) -> list[AliasMatch]:
+        """The holders of each alias key, best first."""
+        wanted = list(dict.fromkeys(keys))
+        rows = await self._read("read/match_aliases", keys=wanted, type=type, limit=per_key, scan=ALIAS_SCAN)
+        return [AliasMatch(row["key"], row["alias_type"], EntityRecord.of(row["entity"])) for row in rows]
+
+    async def resolve(self, name: str, type: str | None = None, first: int = 10) -> list[EntityRecord]:
+        """Those with this very alias; failing that a commit by its short hash, or the component that holds a path."""
+        key = aliases.alias_key(name)
+        if not key:
+            return []
+        exact = [key, f"github.com/{key}", key.removesuffix(".git")]
+        parts = key.split("/")[:50]
+        parents = ["/".join(parts[:length]) for length in range(len(parts) - 1, 0, -1)]
+        matches = await self.match_aliases([*exact, *parents], first, type)
+        found = [one.entity for one in matches if one.key in exact]
+        if not found and _HASH_PREFIX.fullmatch(key):
+            found = await self.match_prefix(key, first, type, aliases.COMMIT)
+        if not found:
+            holders = [one for one in matches if one.alias_type == aliases.PATH or one.entity.type == "component"]
+            found = [one.entity for one in holders if one.key == holders[0].key and one.alias_type != aliases.SHORT]
+        return list({entity.id: entity for entity in found}.values())[:first]
+
+    async def match_prefix(
+        self, key: str, first: int, type: str | None = None, alias_type: str | None = None
+    ) -> list[EntityRecord]:
+        rows = await self._read(
+            "read/match_alias_prefix", key=key, type=type, aliasType=alias_type, limit=first, scan=ALIAS_SCAN
+        )
+        return [EntityRecord.of(row["entity"]) for row in rows]
+
+    async def edges(self, ids: Iterable[str], past: bool = False) -> dict[str, EdgeRecord]:
+        """Edges on the record by id and, with `past`, the last of those that no longer are."""
+        wanted = set(ids)
+        rows = await self._read("read/fact_ends", ids=list({id_[:ID_LENGTH] for id_ in wanted}))
+        edges = (edge for row in rows for edge in row["edges"] if past or "retracted_at" not in edge)
+        return {edge["id"]: EdgeRecord.of(edge) for edge in edges if edge["id"] in wanted}
+
+    async def evidence(self, edges: Sequence[EdgeRecord]) -> list[list[EvidenceRecord]]:
+        """For each edge, the evidence that makes its fact hold in its interval, as known while it was on record."""
+        keys = [(edge.fact_id, FOREVER if edge.retracted_at is None else edge.retracted_at - 1) for edge in edges]
+        rows = await self._read("read/evidence", facts=list(set(keys)), limit=EVIDENCE_SCAN, forever=FOREVER)
+        found = {tuple(row["fact"]): row["evidence"] for row in rows}
+        listed = []
+        for edge, key in zip(edges, keys, strict=True):
+            start = DAWN if edge.since is None else edge.since
+            end = FOREVER if edge.until is None else edge.until
+            holding = {one.evidence["id"] for one in spans(found[key]) if one.start < end and one.end > start}
+            # A version's windows move as newer ones arrive, so an edge of the past may match none of them.
+            shown = [one for one in found[key] if one["id"] in holding or (not holding and not one.get("effect"))]
+            shown += [one for one in found[key] if one.get("effect") == "ends" and one["until"] == edge.until]
+            listed.append([EvidenceRecord.of(one) for one in shown])
+        return listed

@@ -1,0 +1,58 @@
+"""When evidence is hidden or erased, what only it implied is hidden or erased too."""
+
+from graph import aliases
+from graph.audiences import widest
+from graph.database import Row
+from graph.entities import IMPLIED, changed
+from graph.write import Write
+
+
+async def check_support(write: Write) -> None:
+    ids, write.to_support = write.to_support, set()
+    await write.load(ids)
+    unsupported = []
+    for row in await write.each("write/support", "ids", (id_ for id_ in ids if write.entities[id_])):
+        entity = write.entity(row["id"])
+        if entity["basis"] == IMPLIED and not row["support"]:
+            unsupported.append(entity["id"])
+        elif _narrow(write, entity, row["aliases"], row["support"]):
+            changed(write, entity)
+    await delete_entities(write, unsupported)
+
+
+def _narrow(write: Write, entity: Row, stored: list[Row], support: list[Row]) -> bool:
+    before = dict(entity)
+    altered = False
+    kept = []
+    for alias in stored:
+        grounds = [one["audience"] for one in support if alias["id"] in (one["alias_ids"] or ())]
+        if alias.get("implied") and (not grounds or widest(grounds) != alias.get("audience")):
+            alias["audience"], altered = widest(grounds), True
+            write.save_alias(alias["id"], alias if grounds else None)
+        if grounds or not alias.get("implied"):
+            kept.append(alias)
+    if entity["basis"] == IMPLIED:
+        entity["audience"] = widest(one["audience"] for one in support)
+        names = {
+            alias["key"]: alias["value"]
+            for alias in kept
+            if alias["alias_type"] == aliases.NAME and alias.get("audience") in (None, entity["audience"])
+        }
+        if names and aliases.alias_key(entity["name"]) not in names:
+            entity.update(name=max(names.values()), described_rank=-1)
+    return altered or any(entity.get(name) != before.get(name) for name in ("audience", "name"))
+
+
+async def delete_entities(write: Write, ids: list[str]) -> None:
+    """Erase entities that no evidence names any more. Those that gave way to them stand for themselves again."""
+    await write.flush()
+    for row in await write.each("identity/ties", "ids", ids):
+        entity = write.entity(row["id"])
+        write.to_identify.update(row["members"], filter(None, [entity.get("canonical_id")]))
+        write.new_identifiers.update((alias["alias_type"], alias["key"]) for alias in row["aliases"])
+        if not entity.get("placeholder"):
+            write.reindex(entity["id"])
+            write.reindex(entity.get("canonical_id") or entity["id"])
+        write.record("document" if entity.get("version_id") else "entity", entity["id"], "erased")
+    await write.each("write/delete_entities", "ids", ids)
+    write.entities.update(dict.fromkeys(ids))

@@ -1,0 +1,170 @@
+"""Walks. Each hop is one Cypher statement over a whole frontier, and bounds the edges that it reads from a node."""
+
+import asyncio
+from collections.abc import Awaitable, Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from cypher import Direction
+from graph import times
+from graph.database import Database
+from graph.records import Count, EdgeRecord, Hop, Page, PathRecord, Scope, Step, When
+from graph.scoped import Scoped
+from graph.times import DAWN, FOREVER
+
+FAN_OUT = 500  # Edges read from one node in one hop.
+FRONTIER = 500  # Nodes that one walk goes on from in one hop.
+CONTAINER_DEPTH = 12
+EDGE_COUNT_CAP = 10_000
+
+BELIEF_LINKS = ("ALIGNS_WITH", "CONSTRAINS", "INFORMED_BY")
+_TOWARDS_GOALS = ("ALIGNS_WITH_GOAL", "PART_OF", "IMPLEMENTS", "RESOLVES")
+
+# Given the steps out of a node: those that reach an answer, and those to walk on along.
+Choice = Callable[[list[Step]], tuple[list[Step], list[Step]]]
+Expand = Callable[[list[str]], Awaitable[Mapping[str, list[Step]]]]
+
+
+@dataclass(frozen=True, slots=True)
+class Listing:
+    """Which of an entity's edges to list."""
+
+    types: tuple[str, ...] | None = None
+    direction: Direction = "both"
+    include_ended: bool = False
+    min_confidence: float = 0.0
+    far_types: tuple[str, ...] | None = None
+    documents_only: bool = False
+
+
+class Walker(Scoped):
+    def __init__(self, database: Database, scope: Scope, when: When) -> None:
+        super().__init__(database, scope)
+        self.known_at = FOREVER if when.known_at is None else when.known_at
+        self.as_of = next(at for at in (when.as_of, when.known_at, times.now()) if at is not None)
+
+    async def hop(
+        self,
+        ids: Iterable[str],
+        types: Sequence[str] | None,
+        direction: Direction,
+        limit: int,
+        min_confidence: float = 0.0,
+    ) -> dict[str, Hop]:
+        """Up to `limit` edges of each entity, the surest of them first."""
+        rows = await self._read(
+            "walk/hop",
+            None if types is None else tuple(sorted(types)),
+            direction,
+            ids=list(ids),
+            limit=limit + 1,
+            minConfidence=min_confidence,
+            asOf=self.as_of,
+            knownAt=self.known_at,
+        )
+        hops = {}
+        for row in rows:
+            steps = [Step(EdgeRecord.of(edge), *far) for edge, *far in row["steps"]]
+            steps.sort(key=lambda step: (-step.edge.confidence, step.edge.id))
+            hops[row["id"]] = Hop(steps[:limit], len(steps) > limit)
+        return hops
+
+    async def edge_pages(
+        self, ids: Iterable[str], listing: Listing, first: int, after: Sequence[Any] | None = None
+    ) -> dict[str, Page[EdgeRecord]]:
+        rows = await self._list("walk/edge_page", ids, listing, limit=first + 1, after=after, dawn=DAWN)
+        pages = {}
+        for row in rows:
+            edges = [EdgeRecord.of(edge) for edge in row["edges"][:first]]
+            positions: list[list[Any]] = [[DAWN if edge.since is None else edge.since, edge.id] for edge in edges]
+            pages[row["id"]] = Page(edges, positions, len(row["edges"]) > first)
+        return pages
+
+    async def edge_counts(self, ids: Iterable[str], listing: Listing) -> dict[str, Count]:
+        rows = await self._list("walk/edge_count", ids, listing, limit=EDGE_COUNT_CAP + 1)
+        return {row["id"]: Count(min(row["edges"], EDGE_COUNT_CAP), row["edges"] <= EDGE_COUNT_CAP) for row in rows}
+
+    async def _list(self, name: str, ids: Iterable[str], listing: Listing, **parameters: Any) -> list[dict[str, Any]]:
+        return await self._read(
+            name,
+            listing.types,
+            listing.direction,
+            ids=list(ids),
+            asOf=None if listing.include_ended else self.as_of,
+            knownAt=self.known_at,
+            minConfidence=listing.min_confidence,
+            farTypes=listing.far_types,
+            documentsOnly=listing.documents_only,
+            **parameters,
+        )
+
+    async def owners(self, ids: Iterable[str], first: int) -> dict[str, list[PathRecord]]:
+        """An entity's own owners or, where it has none, those of the nearest containers that have some."""
+
+        def choose(steps: list[Step]) -> tuple[list[Step], list[Step]]:
+            owners = [step for step in steps if step.edge.relationship_type == "OWNED_BY"]
+            return owners, [] if owners else steps
+
+        return await spread(ids, self.along(("OWNED_BY", "PART_OF"), "out"), choose, CONTAINER_DEPTH, first)
+
+    async def dependents(self, ids: Iterable[str], max_hops: int, first: int) -> dict[str, list[PathRecord]]:
+        return await spread(ids, self.along(("DEPENDS_ON",), "in"), everything, max_hops, first)
+
+    async def dependencies(self, ids: Iterable[str], max_hops: int, first: int) -> dict[str, list[PathRecord]]:
+        return await spread(ids, self.along(("DEPENDS_ON",), "out"), everything, max_hops, first)
+
+    async def blockers(self, ids: Iterable[str], max_hops: int, first: int) -> dict[str, list[PathRecord]]:
+        return await spread(ids, self.along(("BLOCKED_BY",), "out"), everything, max_hops, first)
+
+    async def alignment(self, ids: Iterable[str], first: int) -> dict[str, list[PathRecord]]:
+        """The goals that an entity serves, itself or through what it is part of or carries out, and linked beliefs."""
+
+        async def expand(frontier: list[str]) -> dict[str, list[Step]]:
+            up, beliefs = await asyncio.gather(
+                self.along(_TOWARDS_GOALS, "out")(frontier), self.along(BELIEF_LINKS, "in")(frontier)
+            )
+            return {id_: [*steps, *beliefs.get(id_, ())] for id_, steps in up.items()}
+
+        def choose(steps: list[Step]) -> tuple[list[Step], list[Step]]:
+            answers = [step for step in steps if step.end_type in ("goal", "belief")]
+            return answers, [step for step in steps if step.end_type != "belief"]
+
+        return await spread(ids, expand, choose, CONTAINER_DEPTH, first)
+
+    def along(self, types: Sequence[str], direction: Direction) -> Expand:
+        async def expand(frontier: list[str]) -> dict[str, list[Step]]:
+            return {id_: hop.steps for id_, hop in (await self.hop(frontier, types, direction, FAN_OUT)).items()}
+
+        return expand
+
+
+def everything(steps: list[Step]) -> tuple[list[Step], list[Step]]:
+    return steps, steps
+
+
+async def spread(
+    ids: Iterable[str], expand: Expand, choose: Choice, max_hops: int, first: int
+) -> dict[str, list[PathRecord]]:
+    """Walk breadth first from each entity at once. Each end is reached once, by its shortest and then surest path."""
+    frontiers = {id_: [PathRecord(id_, ())] for id_ in ids}
+    visited = {id_: {id_} for id_ in frontiers}
+    answers: dict[str, dict[str, PathRecord]] = {id_: {} for id_ in frontiers}
+    known: dict[str, tuple[list[Step], list[Step]]] = {}
+    for _ in range(max_hops):
+        unread = list({path.end_id for paths in frontiers.values() for path in paths} - known.keys())
+        steps = await expand(unread) if unread else {}
+        known.update({id_: choose(steps.get(id_, [])) for id_ in unread})
+        for start, paths in frontiers.items():
+            for path in _extend(paths, known, 0):
+                if path.end_id != start:
+                    answers[start].setdefault(path.end_id, path)
+            onward = {path.end_id: path for path in reversed(_extend(paths, known, 1))}
+            paths[:] = [path for path in reversed(onward.values()) if path.end_id not in visited[start]][:FRONTIER]
+            visited[start].update(onward)
+        frontiers = {start: paths for start, paths in frontiers.items() if paths and len(answers[start]) < first}
+    return {start: list(found.values())[:first] for start, found in answers.items()}
+
+
+def _extend(paths: list[PathRecord], known: Mapping[str, Sequence[list[Step]]], which: int) -> list[PathRecord]:
+    longer = [PathRecord(step.end_id, (*path.edges, step.edge)) for path in paths for step in known[path.end_id][which]]
+    return sorted(longer, key=lambda path: (-path.confidence, path.end_id))

@@ -1,0 +1,184 @@
+"""One write transaction: the workspace's lock, what has been read, and what is still to be written."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+import orjson
+
+from graph.database import Row, Transaction
+from graph.errors import ThroughlineError
+from graph.jobs import NAME_INDEXES, TEXT_INDEXES
+from graph.ontology import Ontology
+from graph.records import Scope
+
+SORTED_NAME_LENGTH = 60
+
+
+class Outcome(NamedTuple):
+    """What became of one item of a batch: added, changed, unchanged, skipped, proposed or dropped."""
+
+    id: str
+    action: str
+    reason: str | None = None
+
+
+class Fact(NamedTuple):
+    """*from TYPE to* between canonical entities, whatever the dates."""
+
+    from_id: str
+    type: str
+    to_id: str
+    relation: str | None
+
+
+@dataclass(slots=True)
+class Write:
+    """A strict write is a caller's own request: bad input fails it whole. An import notes it and goes on."""
+
+    transaction: Transaction
+    scope: Scope
+    ontology: Ontology
+    seq: int
+    now: int
+    strict: bool
+    origin: str | None = None
+
+    entities: dict[str, Row | None] = field(default_factory=dict)  # As they will be stored; None is absent.
+    aliases: dict[str, Row | None] = field(default_factory=dict)
+    created: set[str] = field(default_factory=set)
+    entries: list[Row] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+    dirty: bool = False  # Something must be committed, though it may be no change that anyone can see.
+
+    # Work that `graph.settle` has yet to do.
+    evidence: dict[str, Row] = field(default_factory=dict)  # New or altered.
+    facts: dict[str, Fact] = field(default_factory=dict)  # To fold again.
+    facts_to_forget: set[str] = field(default_factory=set)  # Their past edges may rest on what is now hidden or gone.
+    without_edges: set[str] = field(default_factory=set)  # Entities so new that no stored evidence names them.
+    new_identifiers: set[tuple[str, str]] = field(default_factory=set)
+    to_identify: set[str] = field(default_factory=set)
+    to_support: set[str] = field(default_factory=set)
+
+    _unsaved_entities: set[str] = field(default_factory=set)
+    _unsaved_aliases: set[str] = field(default_factory=set)
+    _jobs: dict[str, int] = field(default_factory=dict)
+
+    async def run(self, name: str, /, **parameters: Any) -> list[Row]:
+        return await self.transaction.run(name, workspace=self.scope.workspace, **parameters)
+
+    async def each(self, name: str, parameter: str, values: Iterable[Any], /, **parameters: Any) -> list[Row]:
+        """Run a statement over a list, unless the list is empty."""
+        listed = list(values)
+        return await self.run(name, **{parameter: listed}, **parameters) if listed else []
+
+    def refuse(self, error: ThroughlineError, subject: str) -> str:
+        if self.strict:
+            raise type(error)(f"{subject}: {error}") from error
+        return str(error)
+
+    async def load(self, ids: Iterable[str]) -> None:
+        """Read these entities, and those they were merged into, unless they are at hand."""
+        wanted = set(ids)
+        for _ in ("as asked", "canonical"):
+            missing = [id_ for id_ in wanted if id_ not in self.entities]
+            self.entities.update(dict.fromkeys(missing))
+            for row in await self.each("write/load_entities", "ids", missing):
+                self.entities[row["entity"]["id"]] = row["entity"]
+            wanted = {
+                entity["canonical_id"]
+                for id_ in wanted
+                if (entity := self.entities[id_]) and entity.get("canonical_id")
+            }
+
+    def entity(self, id_: str) -> Row:
+        entity = self.entities[id_]
+        assert entity is not None, f"{id_} is not stored"
+        return entity
+
+    def canonical(self, id_: str) -> Row:
+        entity = self.entity(id_)
+        return self.entity(entity["canonical_id"]) if entity.get("canonical_id") else entity
+
+    def save_entity(self, entity: Row) -> None:
+        if self.entities.get(entity["id"]) is None:
+            self.created.add(entity["id"])
+            self.without_edges.add(entity["id"])
+        self.entities[entity["id"]] = entity
+        self._unsaved_entities.add(entity["id"])
+        self.dirty = True
+
+    def save_alias(self, id_: str, alias: Row | None) -> None:
+        self.aliases[id_] = alias
+        self._unsaved_aliases.add(id_)
+        self.dirty = True
+
+    def save_evidence(self, evidence: Row) -> None:
+        self.evidence[evidence["id"]] = evidence
+        self.dirty = True
+
+    async def read_evidence(self, name: str, ids: Iterable[str]) -> list[Row]:
+        """Stored evidence, with the alterations that this write has not yet saved."""
+        rows = await self.each(name, "ids", ids)
+        return [self.evidence.get(row["evidence"]["id"], row["evidence"]) for row in rows]
+
+    def reindex(self, id_: str, chunks: int = 1) -> None:
+        self._jobs[id_] = max(chunks, self._jobs.get(id_, 1))
+
+    def record(self, kind: str, id_: str, action: str) -> None:
+        """Add to this write's Change. It holds ids and never text, so that erasure has nothing to find there."""
+        self.entries.append({"kind": kind, "id": id_, "action": action})
+
+    def decide(self, kind: str, id_: str, action: str, reason: str, *about: str, by: str | None = None) -> None:
+        """Add a decision to the Change. `by` is the rule that made it; otherwise it is the actor's own."""
+        self.entries.append({"kind": kind, "id": id_, "action": action, "reason": reason, "about": about, "by": by})
+
+    async def flush(self) -> None:
+        """Store the entities and aliases that have changed."""
+        entities = [entity for id_ in self._unsaved_entities if (entity := self.entities[id_])]
+        for entity in entities:
+            listed = not entity.get("canonical_id") and entity.get("removed_at") is None
+            name = entity["name"].casefold()[:SORTED_NAME_LENGTH]
+            entity["sort_key"] = f"{entity['type']} {name} {entity['id']}" if listed else None
+        await self.each("write/save_entities", "rows", map(stored, entities))
+        aliases = {id_: self.aliases[id_] for id_ in self._unsaved_aliases}
+        await self.each("write/save_aliases", "rows", (stored(alias) for alias in aliases.values() if alias))
+        await self.each("write/delete_aliases", "ids", (id_ for id_, alias in aliases.items() if not alias))
+        self._unsaved_entities.clear()
+        self._unsaved_aliases.clear()
+
+    async def commit(self) -> bool:
+        """Queue the index jobs and append the Change. A write that changed nothing is left to roll back."""
+        if not (self.dirty or self.entries):
+            return False
+        await self.flush()
+        jobs = [job for id_, chunks in self._jobs.items() if (job := self._job(id_, chunks))]
+        if jobs and not self.entries:
+            self.entries += [{"kind": "entity", "id": job["id"], "action": "changed"} for job in jobs]
+        await self.each("jobs/queue", "jobs", jobs, seq=self.seq, now=self.now)
+        if self.entries:
+            decided = {id_ for one in self.entries if "reason" in one for id_ in (one["id"], *one["about"])}
+            await self.run(
+                "write/append_change",
+                seq=self.seq,
+                now=self.now,
+                actor=self.scope.actor,
+                entries=orjson.dumps(self.entries).decode(),
+                decided=sorted(decided) or None,
+            )
+        await self.transaction.commit()
+        return True
+
+    def _job(self, id_: str, chunks: int) -> Row | None:
+        entity, fresh = self.entities.get(id_), id_ in self.created
+        if entity and (entity.get("placeholder") or (fresh and entity.get("canonical_id"))):
+            return None
+        has_text = entity is None or entity.get("version_id") or entity.get("text")
+        # An entity that was erased and has come back may still have its old entries.
+        fresh = fresh and not (entity and entity.get("revived"))
+        return {"id": id_, "indexes": TEXT_INDEXES if has_text else NAME_INDEXES, "chunks": chunks, "fresh": fresh}
+
+
+def stored(row: Row) -> Row:
+    """Without its nulls, which Neo4j would not keep."""
+    return {name: value for name, value in row.items() if value is not None}
