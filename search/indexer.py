@@ -191,8 +191,11 @@ class _Loop:
         """The longest-waiting jobs, up to about this many chunks, leaving out refused ones that are not yet due."""
         limit = chunks + len(self._refused)
         pending = await self._queue.pending(self._name, limit)
-        if len(pending) < limit:  # This is the whole queue, so any other refused job has gone.
-            self._refused = {job.id: self._refused[job.id] for job in pending if job.id in self._refused}
+        if not pending:
+            self._refused.clear()
+        elif not any(map(self._is_due, pending)):  # Newer jobs may be waiting behind these.
+            await self._queue.postpone(pending)
+            pending = await self._queue.pending(self._name, limit)
         jobs = []
         for job in pending:
             if chunks > 0 and self._is_due(job):

@@ -85,7 +85,10 @@ _ARTICLE = re.compile(r"^(?:the|our|my|this|that|an?) ", re.IGNORECASE)
 _KINDS = {
     **{kind: kind for kind in ("service", "component", "repo", "project", "team", "file", "ticket", "issue", "doc")},
     **dict.fromkeys(("package", "module", "library", "crate", "directory", "folder", "code"), "component"),
-    "repository": "repo", "document": "doc", "app": "service", "system": "service",
+    "repository": "repo",
+    "document": "doc",
+    "app": "service",
+    "system": "service",
 }
 
 # Without a known phrasing, these still say which edges are worth following.

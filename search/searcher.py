@@ -146,9 +146,7 @@ class _Search:
         subjects = naming.subjects(question, aliases) if question else []
         if question and not subjects and (paths := [n for n in question.names if "/" in n and " " not in n]):
             # A path that is no entity of its own belongs to the nearest component around it.
-            subjects = [
-                found for found in await self._reader.resolve(paths[-1], first=1) if self._records.exists(found)
-            ]
+            subjects = [found for found in await self._reader.resolve(paths[-1]) if self._records.exists(found)]
 
         weights = naming.named_weights(query, aliases) | {commit.id: naming.IDENTIFIED for commit in identified}
         for subject in subjects:

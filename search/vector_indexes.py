@@ -40,7 +40,7 @@ class SparseIndex:
         await self._store.prepare(self._collection)
 
     async def replace(self, entries: Sequence[IndexEntry], entity_ids: Sequence[str]) -> None:
-        chunks = [entry for entry in entries if entry.chunk_id]
+        chunks = _with_text(entries)
         for part in _parts(chunks, POINTS_PER_WRITE):
             await self._store.upsert(self._collection, await asyncio.to_thread(self._points, part))
         await _delete_others(self._store, self._collection, chunks, entity_ids)
@@ -77,7 +77,7 @@ class DenseIndex:
         await self._store.prepare(self._collection)
 
     async def replace(self, entries: Sequence[IndexEntry], entity_ids: Sequence[str]) -> None:
-        chunks = [entry for entry in entries if entry.chunk_id]
+        chunks = _with_text(entries)
         for workspace in {chunk.workspace_id for chunk in chunks}:
             for part in _parts([chunk for chunk in chunks if chunk.workspace_id == workspace], POINTS_PER_WRITE):
                 await self._store.upsert(self._collection, await self._points(workspace, part))
@@ -131,7 +131,7 @@ async def _best_chunks(
             p for p in await store.nearest(collection, vector, [*where, *unseen], asked, corpus) if p.score > floor
         ]
         for point in found:
-            best.setdefault(point.entity_id, Match(point.entity_id, point.id))
+            best.setdefault(point.entity_id, Match(point.entity_id, None if point.id == point.entity_id else point.id))
         if len(found) < asked or len(best) * 2 >= limit:
             break
     return list(best.values())[:limit]
@@ -142,6 +142,11 @@ async def _delete_others(
 ) -> None:
     if entity_ids:
         await store.delete(collection, [AnyOf("entity_id", tuple(entity_ids))], keep=[chunk.id for chunk in chunks])
+
+
+def _with_text(entries: Sequence[IndexEntry]) -> list[IndexEntry]:
+    """A document with an empty body still has a chunk, which stands for its title."""
+    return [entry for entry in entries if entry.chunk_id or entry.text]
 
 
 def _segmented(text: str) -> str:

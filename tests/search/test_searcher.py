@@ -236,9 +236,9 @@ async def test_the_number_of_statements_does_not_grow_with_the_hits(workspace, d
     await workspace.index(*pages)
     statements, read = [], database.read
 
-    async def counted(name, **parameters):
+    async def counted(name, /, *arguments, **parameters):
         statements.append(name)
-        return await read(name, **parameters)
+        return await read(name, *arguments, **parameters)
 
     monkeypatch.setattr(database, "read", counted)
     assert len(await workspace.names("herring", first=45)) == 45
