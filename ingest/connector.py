@@ -1,0 +1,70 @@
+"""The seam between a source and the importer.
+
+A connector is a plain function that recognises a source and returns a `Reading`. It never touches the graph and may
+block, because it runs off the event loop. Every batch and listing names its own origin, so a source that holds
+several kinds of thing can chain the items of other readings.
+"""
+
+import hashlib
+import os
+import threading
+from collections.abc import Callable, Generator
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from graph.drafts import Batch, Key
+from ingest.text import clean
+
+
+@dataclass(frozen=True, slots=True)
+class Context:
+    work_dir: Path  # For clones and scratch files. Neither it nor the data folder that holds it is ever imported.
+    origin: str | None = None  # The user's name for the source, in place of the connector's.
+    stopped: threading.Event = field(default_factory=threading.Event)  # Set once nobody waits for the reading.
+
+
+@dataclass(frozen=True, slots=True)
+class Problem:
+    """Something to tell the user. `skipped` counts the files or records that it kept out."""
+
+    message: str
+    skipped: int = 0
+    spares: Key | None = None  # A document that is there but could not be read: what is stored of it stays.
+
+
+@dataclass(frozen=True, slots=True)
+class Expected:
+    """About this many more documents are coming."""
+
+    documents: int
+
+
+@dataclass(frozen=True, slots=True)
+class Listed:
+    """Every document of these types that this source has in this origin was yielded or spared. The rest have gone."""
+
+    origin: str
+    source: str
+    types: frozenset[str]
+
+
+# Batches may be of any size. They are written in order, so a bare Key may name what an earlier one held.
+Item = Batch | Problem | Expected | Listed
+
+
+@dataclass(frozen=True, slots=True)
+class Reading:
+    source: str  # Fit to show: it holds no credentials.
+    kind: str
+    origin: str
+    items: Generator[Item]
+
+
+# Returns None for a source that is not its kind, and raises InvalidInput for one that is but cannot be read.
+Connector = Callable[[str, Context], Reading | None]
+
+
+def local_origin(folder: Path) -> str:
+    """The folder's name, then a digest of where it is, which keeps it apart from its namesakes."""
+    place = Path(os.path.realpath(folder))
+    return f"{clean(place.name) or 'root'}-{hashlib.sha256(os.fsencode(place)).hexdigest()[:8]}"

@@ -1,0 +1,167 @@
+"""A git repository, by path or URL: its components and their owners, its docs at HEAD, and its commits."""
+
+import os
+import tempfile
+from collections.abc import Generator, Iterator
+from dataclasses import replace
+from pathlib import Path
+
+from graph import aliases
+from graph.drafts import Alias, Batch, Claim, DocumentDraft, EntityDraft, Key
+from graph.errors import InvalidInput
+from ingest.code import codeowners
+from ingest.code.codeowners import CodeOwners
+from ingest.code.components import SOURCE, Components, file_key, path_aliases
+from ingest.code.manifests import Manifest, is_manifest, read_manifest, salvage_manifest
+from ingest.connector import Context, Expected, Item, Listed, Problem, Reading
+from ingest.git.checkout import Checkout, open_path, open_url
+from ingest.git.command import GitFailed, is_repository
+from ingest.git.commits import commit_draft
+from ingest.git.history import History
+from ingest.git.remotes import file_url, is_url, without_credentials
+from ingest.git.tree import Tree
+from ingest.links import Shelf
+from ingest.pages import FOREIGN_FOLDERS, is_page, page_key, read_page
+from ingest.people import person
+from ingest.text import check_size, clean, decode
+
+MAX_PAGE_AUTHORS = 20  # The earliest, so that the list does not churn.
+
+# Pages and manifests under these are copies of other projects, or inputs to tests.
+_NOT_OURS = FOREIGN_FOLDERS | {"vendor", "testdata", "fixtures", "__fixtures__"}
+
+
+def recognise(source: str, context: Context) -> Reading | None:
+    by_url = not os.path.lexists(source) and is_url(source)
+    if not by_url and not is_repository(Path(source)):
+        return None
+    shown = clean(without_credentials(source) if by_url else source)
+    try:
+        checkout = open_url(source, context) if by_url else open_path(Path(source), context)
+    except InvalidInput as error:
+        raise InvalidInput(f"{shown} cannot be imported: {error}") from error
+    return Reading(shown, "git", checkout.origin, _read(checkout, shown, context))
+
+
+def _read(checkout: Checkout, shown: str, context: Context) -> Generator[Item]:
+    if checkout.head is None:
+        yield Batch(entities=[_repository(checkout)], origin=checkout.origin)
+        yield Problem("the repository has no commits on its current branch, and only committed files are read")
+        return
+    try:
+        context.work_dir.mkdir(parents=True, exist_ok=True)
+        with tempfile.TemporaryFile(dir=context.work_dir) as scratch:
+            history = History(checkout.git, checkout.head, scratch)
+            yield from _Reader(checkout, Tree(checkout.git, checkout.head), history).items()
+    except (GitFailed, OSError) as error:
+        raise InvalidInput(f"{shown} cannot be imported: {error}") from error
+
+
+def _repository(checkout: Checkout) -> EntityDraft:
+    known = (
+        Alias(aliases.REPO_URL, checkout.remote or checkout.origin),
+        Alias(aliases.SHORT, checkout.name.rpartition("/")[2]),
+    )
+    return EntityDraft(Key("repo", SOURCE, checkout.origin), checkout.name, known)
+
+
+def _is_ours(path: str) -> bool:
+    folders = path.split("/")[:-1]
+    return not any(name in _NOT_OURS or (name.startswith(".") and name != ".github") for name in folders)
+
+
+class _Reader:
+    def __init__(self, checkout: Checkout, tree: Tree, history: History) -> None:
+        self._checkout, self._origin, self._tree, self._history = checkout, checkout.origin, tree, history
+        self._pages = [path for path in tree.files if is_page(path, in_code=True) and _is_ours(path)]
+        self._manifests = [path for path in tree.files if is_manifest(path) and _is_ours(path)]
+        self._codeowners = [path for path in codeowners.LOCATIONS if path in tree.files][:1]
+        self._keys: dict[str, Key] = {}  # Of the files yielded so far.
+
+    def items(self) -> Iterator[Item]:
+        """Components come first and commits last, so that every claim finds its ends stored."""
+        documents = {path: self._tree.files[path] for path in (*self._pages, *self._manifests, *self._codeowners)}
+        self._history.survey(documents)
+        yield Expected(len(documents) + self._history.count)
+        manifests = yield from self._read_manifests()
+        rules_text = yield from self._read_codeowners()
+        owners = CodeOwners(rules_text or "")
+        components = Components(_repository(self._checkout), self._tree.files, documents, manifests, owners)
+        yield Batch(entities=components.entities(), origin=self._origin)
+        for manifest in manifests:
+            if not manifest.broken:
+                claims = (components.placement(manifest.path), *components.manifest_claims(manifest))
+                yield self._batch(manifest.path, self._file(manifest.path, manifest.text, claims))
+        yield from self._read_pages(components)
+        if rules_text is not None:
+            path = self._codeowners[0]
+            yield from (Problem(f"{path}: {warning}") for warning in (*owners.errors, *components.warnings))
+            owned = [*self._keys.items(), (path, file_key(self._origin, path))]
+            claims = (components.placement(path), *components.ownership_claims(owned))
+            yield self._batch(path, self._file(path, rules_text, claims))
+        for commit in self._history:
+            yield Batch([commit_draft(commit, self._checkout, self._history, components)], origin=self._origin)
+        if self._history.boundary:
+            yield Problem("the clone is shallow, so older commits are missing; git fetch --unshallow gets them")
+        types = {"doc", "file"} if self._history.boundary else {"doc", "file", "commit"}
+        yield Listed(self._origin, SOURCE, frozenset(types))
+
+    def _read_manifests(self) -> Generator[Problem, None, list[Manifest]]:
+        manifests = []
+        for path, data in self._tree.read(self._manifests):
+            text = ""
+            try:
+                text = decode(_bytes(data))[0]
+                manifests.append(read_manifest(path, text))
+            except InvalidInput as error:
+                manifests.append(salvage_manifest(path, text))
+                yield Problem(f"{path}: {error}", skipped=1, spares=file_key(self._origin, path))
+        return manifests
+
+    def _read_codeowners(self) -> Generator[Problem, None, str | None]:
+        for path, data in self._tree.read(self._codeowners):
+            try:
+                check_size(len(_bytes(data)), codeowners.MAX_BYTES)
+                return decode(_bytes(data))[0]
+            except InvalidInput as error:
+                yield Problem(f"{path}: {error}", skipped=1, spares=file_key(self._origin, path))
+        return None
+
+    def _read_pages(self, components: Components) -> Iterator[Item]:
+        shelf = Shelf(self._pages)
+        for path, data in self._tree.read(self._pages):
+            try:
+                draft, warnings = read_page(_bytes(data), SOURCE, self._origin, path, shelf)
+            except InvalidInput as error:
+                yield Problem(f"{path}: {error}", skipped=1, spares=page_key(SOURCE, self._origin, path))
+                continue
+            yield from (Problem(f"{path}: {warning}") for warning in warnings)
+            file = self._history.files.get(path)
+            authors = list(reversed(file.authors))[:MAX_PAGE_AUTHORS] if file else []
+            claims = [Claim("AUTHORED_BY", person(each, SOURCE, self._origin), detector="git-log") for each in authors]
+            yield self._batch(path, replace(draft, claims=(*draft.claims, *claims, components.placement(path))))
+
+    def _file(self, path: str, text: str, claims: tuple[Claim, ...]) -> DocumentDraft:
+        key = file_key(self._origin, path)
+        return DocumentDraft(key, path, text, latest=True, aliases=path_aliases(path), claims=claims)
+
+    def _batch(self, path: str, draft: DocumentDraft) -> Batch:
+        """The file with its web address, and the date and author of its last commit where it names none itself."""
+        self._keys[path] = draft.key
+        if url := file_url(self._checkout.remote, path):
+            draft = replace(draft, url=url, aliases=(*draft.aliases, Alias(aliases.URL, url)))
+        if file := self._history.files.get(path):
+            last = file.last
+            draft = replace(
+                draft,
+                author=draft.author or (last.author.author() if last.author in file.authors else None),
+                occurred_at=last.committed_at if draft.occurred_at is None else draft.occurred_at,
+                updated_at=last.committed_at,
+            )
+        return Batch([draft], origin=self._origin)
+
+
+def _bytes(data: bytes | InvalidInput) -> bytes:
+    if isinstance(data, InvalidInput):
+        raise data
+    return data
