@@ -47,6 +47,8 @@ def _show_search(result: Result) -> None:
         say(f"Answer: {_named(answer['end'])}")
         for relationship in answer["relationships"]:
             say(f"    {_fact(relationship)}")
+            if relationship["quote"]:
+                say(f"      > {one_line(relationship['quote'])}")
     if result["answers"]:
         say()
     for rank, hit in enumerate(result["hits"], 1):

@@ -2,8 +2,10 @@
 
 import asyncio
 import hashlib
+import re
 import secrets
 import sys
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
@@ -49,6 +51,7 @@ async def prepare_neo4j(settings: Settings, folder: DataFolder, port: int, passw
         "-XX:+UseSerialGC" if settings.neo4j_heap_mb <= SERIAL_HEAP_LIMIT_MB else "-XX:+UseG1GC",
         *("-cp", str(jars.result() / "*")),
         "org.neo4j.server.CommunityEntryPoint",
+        "--console-mode",  # Otherwise it prints nothing, not even why it failed to start.
         f"--home-dir={home}",
         f"--config-dir={home / 'conf'}",
     ]
@@ -95,9 +98,9 @@ async def _healthy(port: int, password: str, folder: DataFolder) -> bool:
         async with (
             asyncio.timeout(20),
             AsyncGraphDatabase.driver(f"bolt://{LOOPBACK}:{port}", auth=(USER, password)) as driver,
-            driver.session(database=DATABASE) as session,
+            driver.session(database="system") as session,
         ):
-            await (await session.run("RETURN 1")).consume()
+            state = await (await session.run("SHOW DATABASE $name", name=DATABASE)).single()
     except AuthError as error:
         raise Unavailable(
             f"Neo4j refuses the password in {folder.part('secrets') / 'neo4j'}. Restore the file that its data was "
@@ -105,4 +108,14 @@ async def _healthy(port: int, password: str, folder: DataFolder) -> bool:
         ) from error
     except (DriverError, Neo4jError, OSError):
         return False
-    return True
+    if state and state["currentStatus"] == "offline" and state["statusMessage"]:  # The server runs without it.
+        log = folder.part("neo4j") / "logs" / "debug.log"
+        raise Unavailable(f"Neo4j cannot open its data: {_root_cause(log) or state['statusMessage']}\nIts log is {log}")
+    return state is not None and state["currentStatus"] == "online"
+
+
+def _root_cause(log: Path) -> str | None:
+    with suppress(OSError):
+        causes = re.findall(r"^Caused by: (.*)", log.read_text(encoding="utf-8", errors="replace"), re.MULTILINE)
+        return causes[-1] if causes else None
+    return None

@@ -8,6 +8,7 @@ from gateway.calls import Result
 from gateway.events import Emit
 from gateway.services import Services
 from gateway.settings import WrongCall
+from graph.reader import Reader
 from graph.records import EdgeRecord, EntityRecord, Scope, VersionRecord
 from search.results import Hit, Mode, SearchRequest
 
@@ -26,25 +27,39 @@ async def search(services: Services, scope: Scope, arguments: SearchArguments, e
     found = await services.search.searcher.search(scope, request)
 
     reader = services.graph.reader(scope)
-    edges = [edge for hit in found.hits for edge in hit.rationale] + [e for path in found.answers for e in path.edges]
+    answering = [edge for path in found.answers for edge in path.edges]
+    edges = answering + [edge for hit in found.hits for edge in hit.rationale]
     ends = {end for edge in edges for end in (edge.from_id, edge.to_id)} | {path.end_id for path in found.answers}
-    entities = await reader.entities(list(ends))
-    versions = await reader.versions([hit.chunk.version_id for hit in found.hits if hit.chunk])
-    backlog = await services.graph.jobs.backlog(scope.workspace)
+    entities = await reader.entities(ends)
+    versions = await reader.versions({hit.chunk.version_id for hit in found.hits if hit.chunk})
+    quotes = await _quotes(reader, answering)
     return {
         "hits": [_hit(hit, entities, versions) for hit in found.hits],
         "answers": [
             {
                 "end": _entity(entities[path.end_id]),
                 "confidence": path.confidence,
-                "relationships": _relationships(path.edges, entities),
+                "relationships": [
+                    shown | {"quote": quotes.get(shown["id"])} for shown in _relationships(path.edges, entities)
+                ],
             }
             for path in found.answers
             if path.end_id in entities
         ],
         "degraded": found.degraded,
-        "backlog": backlog,
+        "backlog": await services.graph.jobs.backlog(scope.workspace),
     }
+
+
+async def _quotes(reader: Reader, edges: Sequence[EdgeRecord]) -> dict[str, str]:
+    """By edge id, the words of its first evidence that has any."""
+    spans: dict[str, tuple[str, slice]] = {}
+    for edge, evidence in zip(edges, await reader.evidence(edges), strict=True):
+        for item in evidence:
+            if item.version_id and item.offset_start is not None:
+                spans.setdefault(edge.id, (item.version_id, slice(item.offset_start, item.offset_end)))
+    versions = await reader.versions({version for version, _ in spans.values()})
+    return {edge: versions[version].text[span] for edge, (version, span) in spans.items() if version in versions}
 
 
 def _hit(hit: Hit, entities: Mapping[str, EntityRecord], versions: Mapping[str, VersionRecord]) -> Result:
