@@ -6,6 +6,7 @@ An edge never changes what it says: it is retracted, and a new one is written.
 from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+from typing import Any
 
 from graph.audiences import widest
 from graph.database import Row
@@ -169,7 +170,7 @@ def _reconcile(write: Write, fact_id: str, folded: Folded, wanted: list[Row], ch
         _forget(past, folded.evidence, changes)
 
 
-def _retire(edge: Row, changes: _Changes, **values: object) -> Row:
+def _retire(edge: Row, changes: _Changes, **values: Any) -> Row:
     edge = edge | values
     changes.retired[edge["element"]] = {name: edge.get(name) for name in ("element", "retracted_at", "audience")}
     return edge

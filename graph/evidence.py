@@ -35,9 +35,7 @@ def _check(write: Write, said: Claim | Assertion, start: End, end: End) -> tuple
 
 def _check_span(span: tuple[int, int] | None, text: str) -> None:
     if span and not 0 <= span[0] < span[1] <= len(text):
-        raise InvalidInput(
-            f"offsets {span[0]} to {span[1]} are not a span of the text, which has {len(text)} characters"
-        )
+        raise InvalidInput(f"offsets {span[0]} to {span[1]} are not a span of a text of {len(text)} characters")
 
 
 def _band(detected_by: str, confidence: float) -> str:

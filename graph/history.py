@@ -78,8 +78,8 @@ class History:
 
     def arrange(self, now: int) -> None:
         """Give each version its windows and its predecessor."""
-        for version in self.versions:
-            version["held"] = []
+        for each in self.versions:
+            each["held"] = []
         holder: Version | None = None
         previous: Version | None = None
         for at, version in self.sightings():

@@ -1,9 +1,8 @@
 """What the stores return. Field names are the stored property names; times are instants."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field, fields
-from functools import cache
-from typing import Any, Generic, Self, TypeVar
+from dataclasses import dataclass, field
+from typing import Any, ClassVar, Generic, Self, TypeVar
 
 T = TypeVar("T")
 
@@ -31,18 +30,14 @@ class When:
 NOW = When()
 
 
-@cache
-def _field_names(record: type) -> frozenset[str]:
-    return frozenset(field.name for field in fields(record))
-
-
 class Stored:
     __slots__ = ()
+    __dataclass_fields__: ClassVar[dict[str, Any]]
 
     @classmethod
     def of(cls, properties: Mapping[str, Any]) -> Self:
         """The record with these properties. Neo4j leaves out nulls, and may hold more than a record shows."""
-        names = _field_names(cls)
+        names = cls.__dataclass_fields__
         return cls(**{name: value for name, value in properties.items() if name in names and value is not None})
 
 

@@ -135,7 +135,7 @@ class Write:
 
     async def flush(self) -> None:
         """Store the entities and aliases that have changed."""
-        entities = [entity for id_ in self._unsaved_entities if (entity := self.entities[id_])]
+        entities = [self.entity(id_) for id_ in self._unsaved_entities if self.entities[id_]]
         for entity in entities:
             listed = not entity.get("canonical_id") and entity.get("removed_at") is None
             name = entity["name"].casefold()[:SORTED_NAME_LENGTH]

@@ -1,0 +1,33 @@
+from graph.jobs import KEYWORD, IndexJob
+from tests.graph.drafting import doc
+
+
+async def test_a_job_is_cleared_only_up_to_the_generation_that_was_indexed(ws, graph):
+    await ws.rows(
+        "UNWIND [1, 2] AS n CREATE (:IndexJob {workspace_id: $workspace, entity_id: $workspace, index: $workspace, "
+        "generation: n, queued_at: n, chunks: 1, fresh: n = 1})"
+    )
+    name = ws.scope.workspace
+    (job,) = await graph.jobs.pending(name, 10)
+    assert (job.generation, job.fresh) == (2, False)
+    await graph.jobs.finish([IndexJob(name, name, name, name, 1, 1, True)])
+    assert await graph.jobs.pending(name, 10) == [job]
+    await graph.jobs.finish([job])
+    assert await graph.jobs.pending(name, 10) == []
+
+
+async def test_entries_hold_every_version_and_nothing_once_erased(ws, graph):
+    await ws.write(doc("a", "One."))
+    await ws.write(doc("a", "Two."))
+    job = IndexJob("", ws.scope.workspace, ws.id(doc("a")), KEYWORD, 1, 1, False)
+    old, new = sorted((await graph.jobs.entries([job]))[job.entity_id], key=lambda entry: entry.valid_from)
+    assert (old.text, new.text, old.valid_until) == ("One.", "Two.", new.valid_from)
+    await graph.erase(ws.scope, [job.entity_id])
+    assert await graph.jobs.entries([job]) == {job.entity_id: []}
+
+
+async def test_a_lease_has_one_holder_until_it_is_released(graph, scope):
+    assert await graph.jobs.lease(scope.workspace, "one", 60)
+    assert not await graph.jobs.lease(scope.workspace, "two", 60)
+    await graph.jobs.release(scope.workspace, "one")
+    assert await graph.jobs.lease(scope.workspace, "two", 60)
