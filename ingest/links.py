@@ -4,6 +4,7 @@ import html
 import posixpath
 import re
 import unicodedata
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 from urllib.parse import unquote
@@ -13,6 +14,10 @@ from ingest.text import clean
 
 MARKDOWN_SUFFIXES = (".md", ".markdown", ".mdx", ".mdown", ".mkd")
 PAGE_SUFFIXES = (*MARKDOWN_SUFFIXES, ".txt", ".text", ".rst", ".adoc")
+
+# A source with no remote is taken for a copy of the repository under which one page links to this many of its files.
+COPY_LINKS = 3
+COPY_CONFIDENCE = 0.9
 
 # Repeats are bounded and never give back what they read, which keeps the scan linear.
 _LINK = re.compile(
@@ -28,6 +33,7 @@ _LINK = re.compile(
 )
 _TITLE = re.compile(r"""\s["']""")
 _ELSEWHERE = re.compile(r"[a-zA-Z][a-zA-Z0-9+.-]*:|//|www\.")
+_ON_THE_WEB = re.compile(r"https?://(?:www\.)?(?P<remote>[^?#]{1,300}?)/(?:-/)?(?:blob|tree|src)/[^/]+(?P<path>/.*)")
 _ESCAPE = re.compile(r"\\([^\w])|\\(_)")
 _EXTENSION = re.compile(r"\.[a-zA-Z][a-zA-Z0-9]{1,5}$")
 
@@ -70,9 +76,13 @@ def _folded(path: str) -> str:
 
 
 class Shelf:
-    """The paths of a source's pages, for finding the one that a link means."""
+    """The paths of a source's pages, for finding the one that a link means.
 
-    def __init__(self, paths: Iterable[str]) -> None:
+    With a repository's normalised `remote`, links to its pages on the web count too.
+    """
+
+    def __init__(self, paths: Iterable[str], remote: str | None = None) -> None:
+        self._remote = remote
         self._paths = set(paths)
         self._by_folded: dict[str, str] = {}
         self._by_ending: dict[str, str] = {}
@@ -82,7 +92,21 @@ class Shelf:
             for index in range(len(parts)):
                 self._by_ending.setdefault("/".join(parts[index:]), path)
 
-    def resolve(self, link: Link, origin_path: str) -> str | None:
+    def targets(self, written: Iterable[Link], origin_path: str) -> Iterator[tuple[str, Span, float]]:
+        """The page that each link means, with the link's span and a confidence."""
+        hosted: dict[str, list[tuple[str, Span]]] = defaultdict(list)
+        for link in written:
+            web = _ON_THE_WEB.match(link.target)
+            path = self._resolve(link._replace(target=web["path"]) if web else link, origin_path)
+            if path and (not web or web["remote"].lower() == self._remote):
+                yield path, link.span, 1.0
+            elif path in self._paths and web and not self._remote:
+                hosted[web["remote"].lower()].append((path, link.span))
+        for found in hosted.values():
+            if len({path for path, _ in found}) >= COPY_LINKS:
+                yield from ((path, span, COPY_CONFIDENCE) for path, span in found)
+
+    def _resolve(self, link: Link, origin_path: str) -> str | None:
         """The page's path, even if it has yet to be written. None for what is not a page of this source."""
         target = link.target.partition("#")[0].strip()
         if not link.wiki:

@@ -30,6 +30,7 @@ class Heading(NamedTuple):
     start: int
     end: int
     text: str
+    level: int
 
 
 def headings(text: str) -> list[Heading]:
@@ -42,11 +43,11 @@ def headings(text: str) -> list[Heading]:
         if token.level > 0:
             continue
         if token.type == "heading_open":
-            found.append(Heading(*span, _plain(blocks[index + 1][0].content)))
+            found.append(Heading(*span, _plain(blocks[index + 1][0].content), int(token.tag[1])))
         elif token.type == "html_block" and not token.content.lstrip().startswith(("<!--", "<pre")):
             match = _HTML_HEADING.search(token.content[:2000])
             if match:
-                found.append(Heading(*span, _plain(match[2])))
+                found.append(Heading(*span, _plain(match[2]), int(match[1])))
     return [heading for heading in found if heading.text]
 
 

@@ -16,6 +16,7 @@ from ingest.people import Signature, person
 from ingest.text import decode
 
 TITLE_LENGTH = 255
+PREAMBLE = 200  # Code points. A subheading that comes after more text than this names a section, not the page.
 MAX_LINKS = 2000  # Distinct targets of one page.
 MAX_VALUES = 100  # Labels or authors of one page.
 
@@ -51,7 +52,7 @@ def read_page(data: bytes, source: str, origin: str, path: str, shelf: Shelf) ->
         warnings.append(f"{error}; it was read as part of the text")
     fields = {re.sub(r"[-_ ]", "", name.lower()): value for name, value in written.items()}
     stem = _stem(path)
-    title = _text(fields, "title") or next((heading.text for heading in headings(text)), stem)
+    title = _text(fields, "title") or _heading(text) or stem
     authors = _authors(fields.get("author") or fields.get("authors"))
     created = _date(fields, warnings, "date", "created", "createdat", "published", "pubdate")
     updated = _date(fields, warnings, "updated", "updatedat", "lastmod", "modified", "lastupdated", "lastmodifiedat")
@@ -83,6 +84,11 @@ def read_page(data: bytes, source: str, origin: str, path: str, shelf: Shelf) ->
     return draft, warnings
 
 
+def _heading(text: str) -> str | None:
+    first = next(iter(headings(text)), None)
+    return first.text if first and (first.level == 1 or first.start <= PREAMBLE) else None
+
+
 def _stem(path: str) -> str:
     return posixpath.splitext(posixpath.basename(path))[0]
 
@@ -93,15 +99,16 @@ def _reference(origin: str, path: str) -> Alias:
 
 def _link_claims(text: str, origin: str, path: str, shelf: Shelf, warnings: list[str]) -> list[Claim]:
     claims: dict[str, Claim] = {}
-    for link in links(text):
-        target = shelf.resolve(link, path)
-        if target is None or target == path or target in claims:
+    for target, span, confidence in shelf.targets(links(text), path):
+        if target == path or target in claims:
             continue
         if len(claims) == MAX_LINKS:
             warnings.append(f"only its first {MAX_LINKS:,} links became relationships")
             break
         end = Placeholder(_reference(origin, target), "doc", name=_stem(target))
-        claims[target] = Claim("REFERENCES", end, evidence_type="link", span=link.span, detector="markdown-link")
+        claims[target] = Claim(
+            "REFERENCES", end, evidence_type="link", span=span, confidence=confidence, detector="markdown-link"
+        )
     return list(claims.values())
 
 

@@ -39,7 +39,7 @@ def decode(data: bytes) -> tuple[str, list[str]]:
     """A file's text with line feeds for line ends, and any doubts about it. Raises InvalidInput for binary data."""
     text, doubts = _characters(data)
     sample = text[:_SAMPLE]
-    if len(_CONTROL.findall(sample)) > len(sample) / 50:
+    if len(_CONTROL.findall(sample)) > max(len(sample) / 50, 1):
         raise InvalidInput("it holds binary data, not text")
     text = text.lstrip("\ufeff").removesuffix("\x1a")
     return clean(unix_lines(text)), doubts

@@ -128,7 +128,7 @@ class _Reader:
         return None
 
     def _read_pages(self, components: Components) -> Iterator[Item]:
-        shelf = Shelf(self._pages)
+        shelf = Shelf(self._pages, self._checkout.remote)
         for path, data in self._tree.read(self._pages):
             try:
                 draft, warnings = read_page(_bytes(data), SOURCE, self._origin, path, shelf)

@@ -21,15 +21,24 @@ class Tree:
             if entry.startswith(b"100"):
                 facts, _, path = entry.partition(b"\t")
                 self.files[path_of(path)] = facts.split()[2].decode()
+        # Asking a partial clone for a blob that it lacks would make git try to fetch it, and fail.
+        objects = git.run(
+            "rev-list", "--objects", "--missing=print", "--quiet", f"{commit}^{{tree}}", timeout=LONG_TIMEOUT
+        )
+        self._missing = {line[1:].decode() for line in objects.splitlines() if line.startswith(b"?")}
 
     def read(self, paths: Sequence[str]) -> Iterator[tuple[str, bytes | InvalidInput]]:
         """Each file's bytes, or why they cannot be had."""
+        for path in paths:
+            if self.files[path] in self._missing:
+                yield path, InvalidInput("this clone does not hold its contents; fetch them, or import by URL")
+        paths = [path for path in paths if self.files[path] not in self._missing]
         group: list[str] = []
         held = 0
         for path, line in zip(paths, self._ask("--batch-check", paths).splitlines(), strict=True):
             try:
                 if line.endswith(b" missing"):
-                    raise InvalidInput("this clone does not hold its contents; fetch them, or import by URL")
+                    raise InvalidInput("its object is damaged; run git fsck")
                 size = int(line.split()[2])
                 check_size(size, MAX_FILE_BYTES)
             except InvalidInput as error:

@@ -47,6 +47,7 @@ def test_front_matter_fills_the_document(block):
         ("```\n# no\n```\n## The **real** [one](x) ##", "The real one"),
         ('<h1 align="center">Shop</h1>\n\n## Install', "Shop"),
         ("No heading", "page"),
+        ("Dear Ada, " * 30 + "\n## Acceptance", "page"),
         ("---\ntitle: No\n---", "No"),
         ("---\ntitle: 1.10\n---", "1.10"),
         ("---\n# Between rules\n---\nText", "Between rules"),
@@ -114,6 +115,10 @@ def test_a_doubtful_encoding_is_reported():
     assert "replaced" in warnings[0]
 
 
+def test_a_stray_nul_does_not_make_a_short_file_binary():
+    assert page("A short note.\0")[0].text == "A short note.\ufffd"
+
+
 @pytest.mark.parametrize(
     ("link", "target"),
     [
@@ -134,6 +139,13 @@ def test_a_doubtful_encoding_is_reported():
 )
 def test_a_link_references_its_file_and_quotes_itself(link, target):
     assert linked(f"😀 See {link} now.\n\n[ref]: ../top.md 'Top'\n") == {target: link}
+
+
+def test_web_links_count_only_when_several_show_that_the_folder_is_a_copy_of_that_repository():
+    paths = ["top.md", "b/README.md", "absent.md", "a/Pay%20Scale.md"]
+    written = [f"[x](https://github.com/acme/book/blob/main/{path})" for path in paths]
+    assert linked(" ".join(written[:3])) == {}
+    assert list(linked(" ".join(written))) == ["top.md", "b/README.md", "a/Pay Scale.md"]
 
 
 def test_code_images_and_other_places_are_not_links():

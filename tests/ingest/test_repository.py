@@ -107,6 +107,21 @@ def test_a_shallow_clone_claims_only_what_it_knows(repository, read, tmp_path):
         assert (found.listed, found.documents["a.md"].author) == ({"doc", "file"}, None)
 
 
+def test_a_partial_clone_gives_what_it_holds(repository, read, tmp_path):
+    repository.commit({"a.md": "Here", "deep/b.md": "Not fetched"})
+    repository.git("config", "uploadpack.allowFilter", "true")
+    repository.git("clone", "--filter=blob:none", "--sparse", repository.path.as_uri(), tmp_path / "partial")
+    found = read(tmp_path / "partial")
+    assert (found.documents["a.md"].text, found.spared) == ("Here", {"deep/b.md"})
+
+
+def test_a_web_link_to_a_page_of_the_same_repository_is_a_reference(repository, read):
+    repository.git("remote", "add", "origin", "git@github.com:acme/shop.git")
+    links = "[b](https://github.com/Acme/shop/blob/main/B%20b.md#x) [c](https://github.com/acme/other/blob/main/c.md)"
+    repository.commit({"docs/a.md": links, "B b.md": "B", "c.md": "C"})
+    assert read(repository.path).ends("docs/a.md", "REFERENCES") == {"B b.md"}
+
+
 def test_a_repository_without_commits_says_so(repository, read):
     for source in (repository.path, repository.path.as_uri()):
         found = read(source)
