@@ -8,7 +8,8 @@ from search.indexes import Match
 RANK_OFFSET = 5  # Small, so that scores fall off steeply enough to be added to what the graph gives.
 
 # What first place in each ranking is worth. Their order is also the preference for whose chunk to show.
-WEIGHTS = {"phrases": 1.5, "sparse": 0.5, "dense": 0.5, "text": 0.2, "names": 0.5}
+WEIGHTS = {"phrases": 1.5, "sparse": 0.5, "dense": 0.5, "text": 0.2, "names": 0.4, "titles": 0.6}
+BY_NAME = ("names", "titles")
 
 Rankings = Mapping[str, Sequence[Match]]  # Each has one match an entity, best first.
 
@@ -28,7 +29,7 @@ def best_chunks(rankings: Rankings) -> dict[str, str]:
     for name in WEIGHTS:
         for rank, match in enumerate(rankings.get(name, ())):
             if match.chunk_id:
-                support[match.entity_id][match.chunk_id] += 0 if name == "names" else _worth(name, rank)
+                support[match.entity_id][match.chunk_id] += 0 if name in BY_NAME else _worth(name, rank)
     return {entity_id: max(chunks, key=chunks.__getitem__) for entity_id, chunks in support.items()}
 
 

@@ -21,6 +21,7 @@ from graph.errors import InvalidInput, Unavailable
 from graph.jobs import IndexEntry
 from search.filters import TERM_FIELDS, TIME_FIELDS, AnyOf, Between, Clause, filter_fields
 from search.indexes import Match
+from search.words import content_words, words
 
 T = TypeVar("T")
 
@@ -43,6 +44,11 @@ class KeywordQuery:
 
     text: str
     names_only: bool = False
+    whole_title: bool = False  # Keep only the titles that have no other words, stop words aside.
+
+    @property
+    def fields(self) -> list[str] | None:
+        return ["title"] if self.whole_title else NAME_FIELDS if self.names_only else None
 
 
 class KeywordIndex:
@@ -83,16 +89,16 @@ class KeywordIndex:
             "filter": filter_expression(where),
             "limit": limit,
             "matchingStrategy": "all",
-            "attributesToRetrieve": ["entity_id", "chunk_id"],
+            "attributesToRetrieve": ["entity_id", "chunk_id", "title"],
         }
         body = [
-            shared | {"q": query.text} | ({"attributesToSearchOn": NAME_FIELDS} if query.names_only else {})
+            shared | {"q": query.text} | ({"attributesToSearchOn": query.fields} if query.fields else {})
             for query in queries
         ]
         answer = await self._request("POST", "/multi-search", {"queries": body})
         if answer is None:
             return [[] for _ in queries]
-        return [[Match(hit["entity_id"], hit.get("chunk_id")) for hit in found["hits"]] for found in answer["results"]]
+        return [_matches(query, found["hits"]) for query, found in zip(queries, answer["results"], strict=True)]
 
     async def _request(self, method: str, path: str, body: object = None) -> dict[str, Any] | None:
         """None where the index does not exist yet."""
@@ -153,6 +159,12 @@ def filter_expression(where: Sequence[Clause]) -> str:
                 if highest is not None:
                     conditions.append(f"{field} <= {highest}")
     return " AND ".join(conditions)
+
+
+def _matches(query: KeywordQuery, hits: list[dict[str, Any]]) -> list[Match]:
+    if query.whole_title:
+        hits = [hit for hit in hits if len(content_words(words(hit["title"]))) == len(query.text.split())]
+    return [Match(hit["entity_id"], hit.get("chunk_id")) for hit in hits]
 
 
 def _payloads(entries: Sequence[IndexEntry], stamp: str) -> list[bytes]:

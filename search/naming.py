@@ -76,9 +76,9 @@ def subjects(question: Question, aliases: Aliases) -> list[EntityRecord]:
     """The entities that fit the most literal reading of the subject that fits any."""
     for name in question.names:
         if matches := aliases.get(alias_key(name)):
-            of_kind = [match for match in matches if match.entity.type == question.kind] or matches
-            in_full = [match for match in of_kind if match.alias_type != SHORT and not match.entity.version_id]
-            return list({match.entity.id: match.entity for match in in_full or of_kind}.values())
+            # Of several: the kind that was named, a thing before a page about it, a whole name before a last part.
+            fits = [(m.entity.type != question.kind, bool(m.entity.version_id), m.alias_type == SHORT) for m in matches]
+            return [match.entity for match, fit in zip(matches, fits, strict=True) if fit == min(fits)]
     return []
 
 

@@ -77,4 +77,6 @@ def plan_keywords(query: Query) -> dict[str, KeywordQuery]:
         plan["text"] = KeywordQuery(" ".join(terms))
     if terms:
         plan["names"] = KeywordQuery(" ".join(terms[:KEYWORD_WORDS]), names_only=True)
+    if 0 < len(terms) <= KEYWORD_WORDS:
+        plan["titles"] = KeywordQuery(" ".join(terms), whole_title=True)
     return plan

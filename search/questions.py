@@ -117,13 +117,18 @@ def classify(text: str, question: Question | None) -> Intent:
 def _question(ask: Ask, subject: str) -> Question:
     whole = bare(_AFTERTHOUGHT.sub("", bare(subject)))
     name = bare(_ARTICLE.sub("", whole))
-    readings = [subject, bare(subject), whole, name, name.replace(" ", "-")]
+    readings = [subject, bare(subject), whole, *_spellings(name)]
     parts, kind = name.split(" "), None
     if len(parts) > 1:
         for word, rest in ((parts[-1], parts[:-1]), (parts[0], parts[1:])):
             if kind := _KINDS.get(word.casefold()):
                 core = bare(" ".join(rest))
                 if content_words(words(core)):
-                    readings += [core, core.replace(" ", "-")]
+                    readings += _spellings(core)
                 break
     return Question(ask, tuple(dict.fromkeys(filter(None, readings))), kind)
+
+
+def _spellings(name: str) -> list[str]:
+    """Code joins the words of a name in several ways."""
+    return [name] if "/" in name else [name.replace(" ", joint) for joint in (" ", "-", "_", "")]

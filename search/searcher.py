@@ -32,6 +32,7 @@ NAMED_SEEDS = 10
 EDGES_PER_SEED = 50
 ANSWER_HOPS = 2
 MIN_ANSWERS = 50  # Answers are not cut below this, however few hits are asked for.
+GRAPH_SECONDS = 20.0  # Neo4j takes seconds to plan its first statements, and a search must wait for it anyway.
 RESOLVED_HASHES = 3  # Each costs a look-up of its own.
 
 
@@ -99,11 +100,12 @@ class _Search:
         return SearchResult(hits, answers, sorted(self._degraded))
 
     async def _leg(self, name: str, work: Awaitable[T], otherwise: T, *, essential: bool = False) -> T:
+        seconds = GRAPH_SECONDS if name == "graph" else self._sources.leg_seconds
         try:
-            async with asyncio.timeout(self._sources.leg_seconds):
+            async with asyncio.timeout(seconds):
                 return await work
         except TimeoutError:
-            log.warning("Searching without %s, which took over %s s", name, self._sources.leg_seconds)
+            log.warning("Searching without %s, which took over %s s", name, seconds)
         except Exception as error:
             if essential:
                 raise
@@ -159,7 +161,11 @@ class _Search:
             return []
         limit = max(MIN_ANSWERS, self._request.first)
         paths = await self._walk(self._query.question.ask, list(subjects), limit)
-        return [path for subject in subjects for path in paths.get(subject, ())][:limit]
+        by_last_edge: dict[str, PathRecord] = {}  # Namesakes inside one container reach its owners by the same edge.
+        for subject in subjects:
+            for path in paths.get(subject, ()):
+                by_last_edge.setdefault(path.edges[-1].id, path)
+        return list(by_last_edge.values())[:limit]
 
     async def _walk(self, ask: Ask, ids: list[str], limit: int) -> Mapping[str, Sequence[PathRecord]]:
         match ask:

@@ -30,7 +30,7 @@ class SearchConfig:
     qdrant_key: str | None = field(default=None, repr=False)
     qdrant_path: Path | None = None
     index_prefix: str = "throughline"
-    leg_seconds: float = 5.0  # How long a search waits for any one of its sources.
+    leg_seconds: float = 5.0  # How long a search waits for any one index.
     pacing: Pacing = field(default_factory=Pacing)
 
 

@@ -29,8 +29,9 @@ async def test_it_finds_typos_prefixes_aliases_and_phrases(index, scope):
     person = replace(entry(scope, "ada", "", title="Ada Lovelace", names=["countess"]), chunk_id=None)
     policy = entry(scope, "policy", "Write to the people team.", title="Sabbatical Policy")
     await index.replace([person, policy, entry(scope, "other", "The team likes people.", title="Culture")], [])
-    assert await planned(index, scope, "sabatical polcy") == {"names": ["policy"], "text": ["policy"]}
-    assert await planned(index, scope, "what is the sabbatical pol") == {"names": ["policy"], "text": ["policy"]}
+    for query in ("sabatical polcy", "what is the sabbatical pol"):
+        assert await planned(index, scope, query) == {"titles": ["policy"], "names": ["policy"], "text": ["policy"]}
+    assert await planned(index, scope, "sabatical") == {"names": ["policy"], "text": ["policy"]}
     assert await planned(index, scope, "countess") == {"names": ["ada"], "text": ["ada"]}
     assert await planned(index, scope, "people team") == {"text": ["other", "policy"]}
     assert await planned(index, scope, '"people team"') == {"phrases": ["policy"]}

@@ -12,6 +12,7 @@ from search.query import KEYWORD_WORDS, MAX_QUERY_LENGTH, parse, plan_keywords
     [
         ("who owns exporter/debugexporter", "owners", "exporter/debugexporter"),
         ("Who owns the `billing` service?", "owners", "billing"),
+        ("who owns the debug exporter", "owners", "debugexporter"),
         ("who owns .github?", "owners", ".github"),
         ("Hey, does anyone know who maintains the payments gateway these days?", "owners", "payments-gateway"),
         ("which team is responsible for billing", "owners", "billing"),
@@ -60,7 +61,10 @@ def test_identifiers_are_picked_out_of_a_sentence():
 
 def test_meilisearch_is_never_sent_a_raw_question():
     plan = plan_keywords(parse("Why did we move the billing jobs from cron to a queue?"))
-    assert plan == {"names": KeywordQuery("move billing jobs cron queue", names_only=True)}
+    assert plan == {
+        "names": KeywordQuery("move billing jobs cron queue", names_only=True),
+        "titles": KeywordQuery("move billing jobs cron queue", whole_title=True),
+    }
 
 
 def test_a_name_made_of_stop_words_is_still_looked_for():

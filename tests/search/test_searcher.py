@@ -84,6 +84,22 @@ async def test_a_misspelt_title_comes_first(company, meilisearch):
     assert (result.hits[0].entity.name, result.degraded) == ("Sabbatical Policy", [])
 
 
+async def test_a_misspelt_title_beats_a_page_that_has_one_of_its_words_spelt_right(workspace, meilisearch):
+    await workspace.index(doc("Vacation and Sick Leave", "Fifteen days."), doc("Absences", "Leave for jury duty."))
+    assert (await workspace.names("vacaton and sick leave"))[0] == "Vacation and Sick Leave"
+
+
+async def test_a_component_is_meant_before_the_page_that_bears_its_name(workspace):
+    part, page = thing("component", "lib/cache", Alias(SHORT, "cache")), doc("cache", "How it works.")
+    owners = [
+        Assertion(part, "OWNED_BY", thing("person", "Ada")),
+        Assertion(page.key, "OWNED_BY", thing("team", "Docs")),
+    ]
+    await workspace.write(page, assertions=owners)
+    assert await workspace.answers("who owns cache") == ["Ada"]
+    assert await workspace.answers("who owns the cache doc") == ["Docs"]
+
+
 async def test_a_person_is_a_hit_with_no_chunk(company):
     hit = (await company.search("ada lovelace")).hits[0]
     assert (hit.entity.name, hit.chunk) == ("Ada Lovelace", None)
