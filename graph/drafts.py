@@ -81,6 +81,7 @@ class Claim:
     until: int | None = None
     standing: bool = False
     relation: str | None = None  # The source's own name for a RELATES_TO that has a direction.
+    optional: bool = False  # Where the ontology does not allow it, it is left out without a word.
 
 
 @dataclass(frozen=True, slots=True)

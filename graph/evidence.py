@@ -85,8 +85,9 @@ def claim_evidence(
             type_, relation = _check(write, claim, *ends)
             _check_span(claim.span, draft.text)
         except ThroughlineError as error:
-            subject = f"document {draft.key.source_id[:80]!r}"
-            write.notes.append(f"{subject}: {write.refuse(error, subject)}")
+            if not claim.optional:
+                subject = f"document {draft.key.source_id[:80]!r}"
+                write.notes.append(f"{subject}: {write.refuse(error, subject)}")
             continue
         band = _band(claim.detected_by, claim.confidence)
         if band == "dropped":

@@ -18,6 +18,7 @@ from graph.records import (
     EvidenceRecord,
     Page,
     VersionRecord,
+    entity_record,
 )
 from graph.scoped import Scoped
 from graph.times import DAWN, FOREVER
@@ -38,18 +39,17 @@ class Reader(Scoped):
     async def entities(self, ids: Iterable[str]) -> dict[str, EntityRecord]:
         """By the id asked for, which may be that of an entity since merged into the one returned."""
         rows = await self._read("read/entities", ids=list(ids))
-        return {row["id"]: EntityRecord.of(row["entity"]) for row in rows}
+        return {row["id"]: entity_record(row["entity"]) for row in rows}
 
     async def entity_page(self, type_: str | None, first: int, after: str | None) -> Page[EntityRecord]:
         bounds = _sort_range(type_)
         bounds["after"] = max(bounds["after"], after or "")
-        rows = [row["entity"] for row in await self._read("read/entity_page", limit=first + 1, **bounds)]
-        page = rows[:first]
-        return Page([EntityRecord.of(one) for one in page], [[one["sort_key"]] for one in page], len(rows) > first)
+        rows = await self._read("read/entity_page", limit=first + 1, **bounds)
+        return Page.of([(row["entity"], row["entity"]["sort_key"]) for row in rows], first, entity_record)
 
     async def entity_count(self, type_: str | None) -> Count:
         (row,) = await self._read("read/entity_count", limit=COUNT_CAP + 1, **_sort_range(type_))
-        return Count(min(row["entities"], COUNT_CAP), row["entities"] <= COUNT_CAP)
+        return Count.up_to(COUNT_CAP, row["entities"])
 
     async def totals(self) -> tuple[int, int]:
         """How many entities there are, and how many of them are documents."""
@@ -102,7 +102,7 @@ class Reader(Scoped):
         """The holders of each alias key, best first."""
         wanted = list(dict.fromkeys(keys))
         rows = await self._read("read/match_aliases", keys=wanted, type=type, limit=per_key, scan=ALIAS_SCAN)
-        return [AliasMatch(row["key"], row["alias_type"], EntityRecord.of(row["entity"])) for row in rows]
+        return [AliasMatch(row["key"], row["alias_type"], entity_record(row["entity"])) for row in rows]
 
     async def resolve(self, name: str, type: str | None = None, first: int = 10) -> list[EntityRecord]:
         """Those with this very alias; failing that a commit by its short hash, or the component that holds a path."""
@@ -127,7 +127,7 @@ class Reader(Scoped):
         rows = await self._read(
             "read/match_alias_prefix", key=key, type=type, aliasType=alias_type, limit=first, scan=ALIAS_SCAN
         )
-        return [EntityRecord.of(row["entity"]) for row in rows]
+        return [entity_record(row["entity"]) for row in rows]
 
     async def edges(self, ids: Iterable[str], past: bool = False) -> dict[str, EdgeRecord]:
         """Edges on the record by id and, with `past`, the last of those that no longer are."""

@@ -1,6 +1,6 @@
 """What the stores return. Field names are the stored property names; times are instants."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, ClassVar, Generic, Self, TypeVar
 
@@ -56,6 +56,35 @@ class EntityRecord(Stored):
     audience: list[str] | None = None
     removed_at: int | None = None
     version_id: str | None = None  # Set on documents alone: their current version.
+
+
+@dataclass(frozen=True, slots=True)
+class DocumentRecord(EntityRecord):
+    """An entity that is a document. It repeats all of its current version but the text."""
+
+    title: str = ""
+    document_type: str = ""
+    content_hash: str = ""
+    version: int = 1
+    ingested_at: int = 0
+    labels: list[str] = field(default_factory=list)
+    url: str | None = None
+    summary: str | None = None
+    state: str | None = None
+    organization_id: str | None = None
+    author_id: str | None = None
+    author_display_name: str | None = None
+    author_handle: str | None = None
+    author_avatar_url: str | None = None
+    occurred_at: int | None = None
+    raw_pointer: str | None = None
+    source_event_id: str | None = None
+    previous_version_id: str | None = None
+
+
+def entity_record(properties: Mapping[str, Any]) -> EntityRecord:
+    """The most exact record for an entity's properties."""
+    return (DocumentRecord if "version_id" in properties else EntityRecord).of(properties)
 
 
 @dataclass(frozen=True, slots=True)
@@ -175,11 +204,20 @@ class Page(Generic[T]):
     positions: list[list[Any]]
     has_more: bool
 
+    @classmethod
+    def of(cls, rows: Sequence[Sequence[Any]], first: int, record: Callable[[Any], T]) -> Self:
+        """From up to `first + 1` rows, each of properties followed by a position."""
+        return cls([record(row[0]) for row in rows[:first]], [list(row[1:]) for row in rows[:first]], len(rows) > first)
+
 
 @dataclass(frozen=True, slots=True)
 class Count:
     value: int
     exact: bool = True
+
+    @classmethod
+    def up_to(cls, cap: int, counted: int) -> Self:
+        return cls(min(counted, cap), counted <= cap)
 
 
 @dataclass(frozen=True, slots=True)

@@ -21,11 +21,6 @@ ROLES = {
 }
 
 
-def plays(role: str, edge_type: str, end_type: str) -> bool:
-    types, end_types = ROLES[role]
-    return (types is None or edge_type in types) and (end_types is None or end_type in end_types)
-
-
 def edge_type_for(role: str, document_type: str) -> str:
     """The edge that gives an entity this role in a document of this type."""
     if role == "component" and document_type in ("commit", "pull_request"):

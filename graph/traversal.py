@@ -8,7 +8,8 @@ from typing import Any
 from cypher import Direction
 from graph import times
 from graph.database import Database
-from graph.records import Count, EdgeRecord, Hop, Page, PathRecord, Scope, Step, When
+from graph.records import Count, EdgeRecord, EntityRecord, Hop, Page, PathRecord, Scope, Step, When, entity_record
+from graph.roles import Role
 from graph.scoped import Scoped
 from graph.times import DAWN, FOREVER
 
@@ -34,7 +35,6 @@ class Listing:
     include_ended: bool = False
     min_confidence: float = 0.0
     far_types: tuple[str, ...] | None = None
-    documents_only: bool = False
 
 
 class Walker(Scoped):
@@ -73,16 +73,27 @@ class Walker(Scoped):
         self, ids: Iterable[str], listing: Listing, first: int, after: Sequence[Any] | None = None
     ) -> dict[str, Page[EdgeRecord]]:
         rows = await self._list("walk/edge_page", ids, listing, limit=first + 1, after=after, dawn=DAWN)
-        pages = {}
-        for row in rows:
-            edges = [EdgeRecord.of(edge) for edge in row["edges"][:first]]
-            positions: list[list[Any]] = [[DAWN if edge.since is None else edge.since, edge.id] for edge in edges]
-            pages[row["id"]] = Page(edges, positions, len(row["edges"]) > first)
-        return pages
+        return {row["id"]: Page.of(row["edges"], first, EdgeRecord.of) for row in rows}
 
     async def edge_counts(self, ids: Iterable[str], listing: Listing) -> dict[str, Count]:
         rows = await self._list("walk/edge_count", ids, listing, limit=EDGE_COUNT_CAP + 1)
-        return {row["id"]: Count(min(row["edges"], EDGE_COUNT_CAP), row["edges"] <= EDGE_COUNT_CAP) for row in rows}
+        return {row["id"]: Count.up_to(EDGE_COUNT_CAP, row["edges"]) for row in rows}
+
+    async def document_pages(
+        self, ids: Iterable[str], role: Role, first: int, after: Sequence[Any] | None = None
+    ) -> dict[str, Page[EntityRecord]]:
+        """The documents in which each entity plays a role, the most recent first."""
+        rows = await self._documents("walk/document_page", ids, role, limit=first + 1, after=after, dawn=DAWN)
+        return {row["id"]: Page.of(row["documents"], first, entity_record) for row in rows}
+
+    async def document_counts(self, ids: Iterable[str], role: Role) -> dict[str, Count]:
+        rows = await self._documents("walk/document_count", ids, role, limit=EDGE_COUNT_CAP + 1)
+        return {row["id"]: Count.up_to(EDGE_COUNT_CAP, row["documents"]) for row in rows}
+
+    async def _documents(self, name: str, ids: Iterable[str], role: Role, **parameters: Any) -> list[dict[str, Any]]:
+        return await self._read(
+            name, role.types, "in", ids=list(ids), ownTypes=role.end_types, asOf=self.as_of, **parameters
+        )
 
     async def _list(self, name: str, ids: Iterable[str], listing: Listing, **parameters: Any) -> list[dict[str, Any]]:
         return await self._read(
@@ -94,7 +105,6 @@ class Walker(Scoped):
             knownAt=self.known_at,
             minConfidence=listing.min_confidence,
             farTypes=listing.far_types,
-            documentsOnly=listing.documents_only,
             **parameters,
         )
 

@@ -119,8 +119,8 @@ class Write:
 
     async def read_evidence(self, name: str, ids: Iterable[str]) -> list[Row]:
         """Stored evidence, with the alterations that this write has not yet saved."""
-        rows = await self.each(name, "ids", ids)
-        return [self.evidence.get(row["evidence"]["id"], row["evidence"]) for row in rows]
+        found: list[Row] = [row["evidence"] for row in await self.each(name, "ids", ids)]
+        return [self.evidence.get(one["id"], one) for one in found]
 
     def reindex(self, id_: str, chunks: int = 1) -> None:
         self._jobs[id_] = max(chunks, self._jobs.get(id_, 1))

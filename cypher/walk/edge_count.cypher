@@ -7,7 +7,6 @@ CALL (n) {
   WHERE r.created_at <= $knownAt AND coalesce(r.retracted_at, $knownAt + 1) > $knownAt
     AND ($asOf IS NULL OR coalesce(r.since, $asOf) <= $asOf AND coalesce(r.until, $asOf + 1) > $asOf)
     AND r.confidence >= $minConfidence AND ($farTypes IS NULL OR far.type IN $farTypes)
-    AND (NOT $documentsOnly OR far.version_id IS NOT NULL AND far.removed_at IS NULL)
     AND ($groups IS NULL OR all(x IN [r.audience, far.audience] WHERE x IS NULL OR any(g IN x WHERE g IN $groups)))
   WITH r LIMIT $limit
   RETURN count(r) AS edges

@@ -7,11 +7,10 @@ CALL (n) {
   WHERE r.created_at <= $knownAt AND coalesce(r.retracted_at, $knownAt + 1) > $knownAt
     AND ($asOf IS NULL OR coalesce(r.since, $asOf) <= $asOf AND coalesce(r.until, $asOf + 1) > $asOf)
     AND r.confidence >= $minConfidence AND ($farTypes IS NULL OR far.type IN $farTypes)
-    AND (NOT $documentsOnly OR far.version_id IS NOT NULL AND far.removed_at IS NULL)
     AND ($groups IS NULL OR all(x IN [r.audience, far.audience] WHERE x IS NULL OR any(g IN x WHERE g IN $groups)))
   WITH r, coalesce(r.since, $dawn) AS since
   WHERE $after IS NULL OR since < $after[0] OR since = $after[0] AND r.id > $after[1]
-  WITH r ORDER BY since DESC, r.id LIMIT $limit
-  RETURN collect(properties(r)) AS edges
+  WITH r, since ORDER BY since DESC, r.id LIMIT $limit
+  RETURN collect([properties(r), since, r.id]) AS edges
 }
 RETURN id, edges

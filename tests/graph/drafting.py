@@ -72,8 +72,8 @@ class Workspace:
     async def facts(self):
         """Every edge on the record, in a form that can be compared between workspaces."""
         rows = await self.rows(
-            "MATCH (a:Entity)-[r]->(b) WHERE a.workspace_id = $workspace AND a.sort_key > '' AND r.retracted_at IS NULL "
-            "RETURN a.name AS a, type(r) AS type, b.name AS b, r.since AS since, r.until AS until, "
-            "r.confidence AS confidence, r.detected_by AS by, r.audience AS audience"
+            "MATCH (a:Entity)-[r]->(b) WHERE a.workspace_id = $workspace AND a.sort_key > '' "
+            "AND r.retracted_at IS NULL RETURN a.name AS a, type(r) AS type, b.name AS b, r.since AS since, "
+            "r.until AS until, r.confidence AS confidence, r.detected_by AS by, r.audience AS audience"
         )
         return sorted((tuple(row.values()) for row in rows), key=str)

@@ -1,0 +1,45 @@
+"""Enums. Each value is the stored spelling."""
+
+from enum import Enum
+
+import strawberry
+
+
+@strawberry.enum(description="Which way an edge points, seen from the entity. A symmetric one points as it was stated.")
+class Direction(Enum):
+    OUT = "out"
+    IN = "in"
+    BOTH = "both"
+
+
+@strawberry.enum(description="What found a fact. Of several, a person comes before a rule, and a rule before a model.")
+class DetectedBy(Enum):
+    RULE = "rule"
+    LLM = "llm"
+    MANUAL = "manual"
+
+
+@strawberry.enum(description="A link, a span of text, a field of a source's record, or a named actor's word.")
+class EvidenceType(Enum):
+    LINK = "link"
+    TEXT_SPAN = "text_span"
+    API_FIELD = "api_field"
+    ASSERTION = "assertion"
+
+
+@strawberry.enum(description="The part that an entity plays in a document: a view of the document's edges.")
+class Role(Enum):
+    AUTHOR = "author"
+    MENTIONED = "mentioned"
+    OWNER = "owner"
+    REPO = "repo"
+    SERVICE = "service"
+    COMPONENT = "component"
+    CUSTOMER = "customer"
+
+
+@strawberry.enum(description="KNOWLEDGE searches text alone, GRAPH walks from the entities named, HYBRID does both.")
+class SearchMode(Enum):
+    KNOWLEDGE = "knowledge"
+    GRAPH = "graph"
+    HYBRID = "hybrid"

@@ -1,0 +1,56 @@
+"""The workspace's status. Each count is read only if it is asked for, so the backlog is cheap to poll."""
+
+from collections.abc import Awaitable, Callable
+from typing import TypeVar
+
+import strawberry
+
+from gateway.schema.context import Info
+
+T = TypeVar("T")
+
+
+@strawberry.type(description="The chunks that one index has yet to take in.")
+class Backlog:
+    index: str
+    chunks: int
+
+
+async def _read(keys: list[Callable[[], Awaitable[T]]]) -> dict[Callable[[], Awaitable[T]], T]:
+    return {read: await read() for read in keys}
+
+
+async def _once(info: Info, read: Callable[[], Awaitable[T]]) -> T:
+    value: T | None = await info.context.load(_read, read)
+    assert value is not None
+    return value
+
+
+@strawberry.type
+class Status:
+    @strawberry.field
+    def workspace(self, info: Info) -> str:
+        return info.context.scope.workspace
+
+    @strawberry.field(description="Without those that their source has removed.")
+    async def documents(self, info: Info) -> int:
+        return (await _once(info, info.context.reader.totals))[1]
+
+    @strawberry.field(description="Documents included. Entities that were merged count once.")
+    async def entities(self, info: Info) -> int:
+        return (await _once(info, info.context.reader.totals))[0]
+
+    @strawberry.field(description="Those that hold now.")
+    async def relationships(self, info: Info) -> int:
+        return await _once(info, info.context.reader.relationship_total)
+
+    @strawberry.field(description="The longest backlog: 0 once every acknowledged write can be found by search.")
+    async def unindexed_chunks(self, info: Info) -> int:
+        return max((await _once(info, info.context.reader.backlog)).values(), default=0)
+
+    @strawberry.field(
+        description="Each index that is behind. Keyword search does not wait for `dense`, the embeddings."
+    )
+    async def backlog(self, info: Info) -> list[Backlog]:
+        waiting = await _once(info, info.context.reader.backlog)
+        return [Backlog(index=index, chunks=chunks) for index, chunks in sorted(waiting.items())]
