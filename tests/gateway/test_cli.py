@@ -1,0 +1,187 @@
+"""The command as a user runs it. Neo4j is slow to start, so most tests share one gateway."""
+
+import json
+import os
+import re
+import socket
+import subprocess
+import sys
+from contextlib import contextmanager
+from types import SimpleNamespace
+
+import httpx
+import psutil
+import pytest
+
+from gateway.folder import DataFolder
+from tests.gateway.processes import PATIENCE_SECONDS, eventually, is_running, listening
+
+COMMAND = [sys.executable, "-P", "-m", "gateway"]
+
+
+def throughline(*arguments, cwd=None, **variables):
+    command = [*COMMAND, *map(str, arguments)]
+    done = subprocess.run(
+        command, capture_output=True, text=True, cwd=cwd, env=os.environ | variables, timeout=PATIENCE_SECONDS
+    )
+    assert "Traceback" not in done.stderr, done.stderr
+    return done
+
+
+@contextmanager
+def in_background(log, *arguments):
+    with log.open("w") as output:
+        process = psutil.Popen([*COMMAND, *map(str, arguments)], stdout=output, stderr=output)
+    try:
+        yield process
+    finally:
+        if is_running(process):
+            process.terminate()
+        process.wait(PATIENCE_SECONDS)
+
+
+async def printed(process, log, pattern):
+    await eventually(lambda: re.search(pattern, log.read_text()) or not is_running(process))
+    found = re.search(pattern, log.read_text())
+    assert found, log.read_text()
+    return found
+
+
+def write_notes(folder, **notes):
+    folder.mkdir(exist_ok=True)
+    for name, text in notes.items():
+        (folder / f"{name}.md").write_text(text)
+    return folder
+
+
+@pytest.fixture(scope="module")
+async def gateway(tmp_path_factory):
+    root = tmp_path_factory.mktemp("cli")
+    data, log = root / "my dätä", root / "up.log"
+    notes = write_notes(
+        root / "my notes",
+        leave="# New Parent Leave\nParents get sixteen weeks off, fully paid, after a birth or an adoption.",
+        deploys="# Deploys\nWe ship from the main branch every weekday morning.",
+    )
+    with in_background(log, "up", notes, "--data-dir", data, "--port", 0) as process:
+        url = (await printed(process, log, r"searchable at (\S+)/graphql"))[1]
+        yield SimpleNamespace(process=process, data=data, log=log, url=url)
+
+
+def documents(gateway):
+    answer = httpx.post(f"{gateway.url}/graphql", json={"query": "{ status { documents } }"}, trust_env=False).json()
+    return answer["data"] and answer["data"]["status"]["documents"]
+
+
+def test_up_imports_its_sources_and_serves_them(gateway):
+    assert "2 added, 0 changed, 0 unchanged, 0 removed, 0 skipped" in gateway.log.read_text()
+    assert documents(gateway) == 2
+    assert (gateway.data / "owner.json").stat().st_mode & 0o777 == 0o600
+
+
+def test_search_and_status_go_through_the_running_gateway(gateway):
+    found = throughline("search", "time off for a new baby", "--json", "--first", 1, "--data-dir", gateway.data)
+    assert [hit["entity"]["name"] for hit in json.loads(found.stdout)["hits"]] == ["New Parent Leave"]
+    assert "Starting" not in found.stderr
+    assert re.search(r"Documents +2\n", throughline("status", "--data-dir", gateway.data).stdout)
+
+
+def test_one_bad_source_fails_the_command_but_not_the_other_sources(gateway, scope, tmp_path):
+    write_notes(tmp_path / "good", one="# One\nThe first note.")
+    where = ["--data-dir", gateway.data, "--workspace", scope.workspace, "--json"]
+    done = throughline("import", "missing", gateway.data, "good", *where, cwd=tmp_path)
+    missing, own, good = json.loads(done.stdout)["sources"]
+    assert done.returncode == 1
+    assert str(tmp_path / "missing") in missing["error"]
+    assert "data folder" in own["error"]
+    assert good["added"] == 1
+    status = json.loads(throughline("status", *where).stdout)
+    assert (status["documents"], status["unindexedChunks"]) == (1, 0)
+
+
+def test_imported_text_is_never_markup_or_a_terminal_escape(gateway, scope, tmp_path):
+    write_notes(tmp_path, odd="# Walrus\nA walrus [bold]stays[/red] \x1b[2J \x9b31m :smile: put.")
+    where = ["--data-dir", gateway.data, "--workspace", scope.workspace]
+    assert throughline("import", tmp_path, "--no-wait", *where).returncode == 0
+    shown = throughline("search", "walrus", *where).stdout
+    assert "[bold]stays[/red]" in shown and ":smile:" in shown
+    assert "\x1b" not in shown and "\x9b" not in shown
+
+
+def test_a_second_gateway_on_the_same_folder_is_sent_to_the_first(gateway):
+    done = throughline("up", "--data-dir", gateway.data, "--port", 0)
+    assert done.returncode == 1
+    assert gateway.url in done.stderr
+
+
+async def test_a_killed_neo4j_comes_back_with_its_data(gateway):
+    [java] = (child for child in gateway.process.children(recursive=True) if child.name() == "java")
+    assert [address.removeprefix("::ffff:") for address, _ in listening(java)] == ["127.0.0.1"]
+    java.kill()
+    await printed(gateway.process, gateway.log, "Neo4j is running again")
+    assert documents(gateway) == 2
+
+
+async def test_no_engine_outlives_a_killed_gateway_and_a_command_then_runs_alone(gateway):
+    """This ends the shared gateway, so it comes after the tests that use it."""
+    engines = gateway.process.children(recursive=True)
+    assert engines
+    gateway.process.kill()
+    gateway.process.wait()
+    alone = throughline("search", "parental leave", "--data-dir", gateway.data)
+    assert "Starting Neo4j" in alone.stderr
+    assert " 1. New Parent Leave" in alone.stdout
+    assert not any(map(is_running, engines))
+
+
+async def test_up_waits_for_a_short_command_and_stops_its_engines_when_told_to(tmp_path):
+    data, log = tmp_path / "data", tmp_path / "up.log"
+    with in_background(log, "up", "--data-dir", data, "--port", 0) as process:
+        with DataFolder(data).own():
+            await printed(process, log, f"in use by process {os.getpid()}. Waiting")
+        await printed(process, log, "Serving GraphQL")
+        engines = process.children(recursive=True)
+        process.terminate()
+        assert process.wait(PATIENCE_SECONDS) == 0
+    assert engines and not any(map(is_running, engines))
+    assert "Traceback" not in log.read_text()
+
+
+def test_a_busy_port_is_reported_before_any_engine_starts(tmp_path):
+    with socket.create_server(("127.0.0.1", 0)) as taken:
+        done = throughline("up", "--data-dir", tmp_path, "--port", taken.getsockname()[1])
+    assert done.returncode == 1
+    assert "another program is using that port" in done.stderr
+    assert not (tmp_path / "neo4j").exists()
+
+
+def test_data_from_a_newer_release_is_refused_untouched(tmp_path):
+    (tmp_path / "format").write_text("999\n")
+    done = throughline("status", "--data-dir", tmp_path)
+    assert done.returncode == 1
+    assert "format 999" in done.stderr
+    assert {path.name for path in tmp_path.iterdir()} <= {"format", "owner.lock"}
+    assert (tmp_path / "format").read_text() == "999\n"
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        (["up", "--host", "0.0.0.0"], "not a loopback address"),
+        (["up", "--port", "70000"], "--port is not valid"),
+        (["import"], "Missing argument"),
+        (["import", "a", "b", "--origin", "both"], "one source"),
+        (["search", " "], "empty"),
+        (["search", "x", "--mode", "psychic"], "psychic"),
+        (["status", "--workspace", "a/b"], "--workspace is not valid"),
+    ],
+)
+def test_a_wrong_call_exits_with_2_and_touches_nothing(tmp_path, arguments, cause):
+    done = throughline(*arguments, THROUGHLINE_DATA_DIR=str(tmp_path / "data"))
+    assert done.returncode == 2
+    assert cause in done.stderr
+    assert not (tmp_path / "data").exists()
+
+
+def test_the_version_is_printed():
+    assert re.fullmatch(r"throughline \d+\.\d+\.\d+\n", throughline("--version").stdout)
