@@ -7,7 +7,7 @@ from typing import Annotated, Any, cast
 import strawberry
 
 from gateway.schema.enums import DetectedBy, EvidenceType, Role
-from gateway.schema.validation import Fraction, Line, Metadata, Name, Several, Text, Word
+from gateway.schema.validation import Checked, Fraction, Line, Metadata, Name, Several, Text, Word
 from graph import aliases, times
 from graph.drafts import Alias, Assertion, Author, Citation, Claim, DocumentDraft, EntityDraft, Existing, Key
 from graph.errors import InvalidInput
@@ -23,7 +23,7 @@ def as_mapping(metadata: object) -> Mapping[str, Any] | None:
 
 
 @strawberry.input
-class AliasInput:
+class AliasInput(Checked):
     type: Word = strawberry.field(description="People who share an email, github, slack or linear alias are joined.")
     value: Name
 
@@ -32,7 +32,7 @@ class AliasInput:
 
 
 @strawberry.input(description="The author also becomes a person whom the document is AUTHORED_BY.")
-class AuthorInput:
+class AuthorInput(Checked):
     id: Name | None = None
     display_name: Line | None = None
     handle: Name | None = None
@@ -49,13 +49,13 @@ class AuthorInput:
 
 
 @strawberry.input
-class DocumentEntityInput:
+class DocumentEntityInput(Checked):
     entity_id: strawberry.ID
     role: Role
 
 
 @strawberry.input(description="A document's whole state: what is left out is cleared, but for the audience.")
-class DocumentInput:
+class DocumentInput(Checked):
     source_id: Name
     title: Line
     text: Text
@@ -115,7 +115,7 @@ class DocumentInput:
 
 
 @strawberry.input(description="Aliases are added to those it has. Metadata replaces what it has, unless null.")
-class EntityInput:
+class EntityInput(Checked):
     type: Word
     name: Name
     source: Word = "manual"
@@ -131,7 +131,7 @@ class EntityInput:
 @strawberry.input(
     description="Cites a document's current version. Offsets, in code points, are checked against its text."
 )
-class EvidenceInput:
+class EvidenceInput(Checked):
     document_id: strawberry.ID
     type: EvidenceType = EvidenceType.TEXT_SPAN
     offset_start: int | None = None
@@ -150,7 +150,7 @@ class EvidenceInput:
     description="With no evidence, the caller's own assertion is recorded; RULE and LLM need evidence. "
     "Assertions add up: one with `until` ends those that began before it, and one with a later `since` resumes."
 )
-class RelationshipInput:
+class RelationshipInput(Checked):
     from_: strawberry.ID = strawberry.field(name="from")
     to: strawberry.ID
     type: Word

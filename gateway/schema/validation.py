@@ -2,9 +2,10 @@
 
 from collections.abc import Sequence
 from functools import cache
-from typing import Annotated, Any, TypeVar
+from typing import Annotated, Any, TypeVar, get_type_hints
 
-from pydantic import AfterValidator, ConfigDict, Field, StringConstraints, TypeAdapter, ValidationError
+from pydantic import AfterValidator, Field, GetCoreSchemaHandler, StringConstraints, TypeAdapter, ValidationError
+from pydantic_core import core_schema
 from strawberry.scalars import JSON
 from strawberry.utils.str_converters import to_camel_case
 
@@ -47,16 +48,26 @@ Metadata = Annotated[JSON, AfterValidator(_metadata)]
 Several = Field(max_length=MOST_ITEMS)
 
 
+class Checked:
+    """The base of an input type whose annotations pydantic checks."""
+
+    @classmethod
+    def __get_pydantic_core_schema__(cls, source: Any, handler: GetCoreSchemaHandler) -> core_schema.CoreSchema:
+        annotations = get_type_hints(cls, include_extras=True)
+        fields = {name: core_schema.typed_dict_field(handler.generate_schema(one)) for name, one in annotations.items()}
+        return core_schema.no_info_before_validator_function(vars, core_schema.typed_dict_schema(fields))
+
+
 @cache
 def _adapter(kind: type) -> TypeAdapter[Any]:
-    return TypeAdapter(list[kind], config=ConfigDict(revalidate_instances="always"))  # type: ignore[valid-type]
+    return TypeAdapter(list[kind])  # type: ignore[valid-type]
 
 
 def check(items: Sequence[T], name: str = "input") -> Sequence[T]:
     """The items, if there are not too many and each keeps its constraints."""
     if len(items) > MOST_ITEMS:
         raise LimitExceeded(f"{name} has {len(items):,} items; send up to {MOST_ITEMS:,} at a time")
-    if items and not isinstance(items[0], str):
+    if items and isinstance(items[0], Checked):
         item_type: Any = type(items[0])
         try:
             _adapter(item_type).validate_python(items)

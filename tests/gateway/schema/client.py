@@ -51,7 +51,8 @@ class Api:
         return [one["id"] for one in found["entities"]]
 
     async def relate(self, *relationships, fields="id"):
-        query = f"mutation($i: [RelationshipInput!]!) {{ upsertRelationships(input: $i) {{ relationships {{ {fields} }} }} }}"
+        payload = f"{{ relationships {{ {fields} }} }}"
+        query = f"mutation($i: [RelationshipInput!]!) {{ upsertRelationships(input: $i) {payload} }}"
         return (await self.one(query, i=relationships))["relationships"]
 
     async def indexed(self):

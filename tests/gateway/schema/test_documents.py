@@ -57,7 +57,7 @@ async def test_the_relational_column_names_can_be_read_in_raw_cypher(api, databa
 
 async def test_a_document_lists_its_versions_and_chunks(api):
     await api.documents(page("a", "One."))
-    fields = "version chunks { chunkIndex text } versions { id number text document { version } } lineage { previousVersionId }"
+    fields = "version chunks { chunkIndex text } versions { id number text } lineage { previousVersionId }"
     (found,) = await api.documents(page("a", "Two."), fields=fields)
     assert (found["version"], found["chunks"]) == (2, [{"chunkIndex": 0, "text": "Two."}])
     assert [(one["number"], one["text"]) for one in found["versions"]] == [(2, "Two."), (1, "One.")]

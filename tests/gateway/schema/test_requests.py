@@ -28,7 +28,7 @@ async def test_a_body_past_the_limit_is_refused_with_or_without_a_length(service
     "query",
     [
         "{ entities { nodes { " + "document { entity { " * 10 + "id" + " } }" * 10 + " } } }",
-        "{ a" * 5000 + "}" * 5000,
+        "{ a" * 50_000 + "}" * 50_000,
         "{ ...f0 }"
         + "".join(f"fragment f{n} on Query {{ ...f{n + 1} ...f{n + 1} }}" for n in range(40))
         + "fragment f40 on Query { __typename }",
