@@ -39,7 +39,7 @@ def _prepare(query: str, max_depth: int) -> DocumentNode:
         check_shape(document, max_depth)
         errors = validate(CORE_SCHEMA, document, max_errors=20)
     except GraphQLSyntaxError as error:
-        too_long = "tokens. Parsing aborted" in error.message
+        too_long = error.message.endswith("Parsing aborted.")  # Too many tokens, or nested too deeply.
         raise Refused([error], LimitExceeded.code if too_long else "GRAPHQL_PARSE_FAILED") from error
     except RecursionError as error:
         raise Refused([GraphQLError("the operation is nested too deeply")], LimitExceeded.code) from error
