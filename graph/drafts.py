@@ -39,6 +39,7 @@ class EntityDraft:
     aliases: tuple[Alias, ...] = ()
     metadata: Mapping[str, Any] | None = None  # None leaves what is stored.
     updated_at: int | None = None  # Of two descriptions the later wins; without a date, the one written last.
+    properties: Mapping[str, Any] | None = None  # Of a statement or a belief: see `graph.statements`, `graph.beliefs`.
 
 
 @dataclass(frozen=True, slots=True)
@@ -150,11 +151,12 @@ class Assertion:
     relation: str | None = None
     weight: float | None = None
     metadata: Mapping[str, Any] | None = None
+    source_id: str | None = None  # The origin's own id for this record. Its next state replaces this one.
 
 
 @dataclass(frozen=True, slots=True)
 class Removal:
-    """The source no longer has this document. It leaves search and its claims end; its history stays."""
+    """The source no longer has this document or statement. It leaves search and its claims end; its history stays."""
 
     document: Key | Existing
     at: int | None = None  # By the source's clock; None is now.
@@ -168,6 +170,7 @@ class Batch:
     entities: Sequence[EntityDraft] = ()
     assertions: Sequence[Assertion] = ()
     removals: Sequence[Removal] = ()
+    restore: bool = False  # Bring back what was erased, which an import otherwise leaves out.
     origin: str | None = None  # The repository, folder or account that it came from. Pruning stays inside one.
 
 
@@ -185,3 +188,6 @@ class ChunkDraft:
 
 # Cuts (title, text) into at least one chunk. The gate calls it, off the event loop, for new versions only.
 Chunker = Callable[[str, str], Sequence[ChunkDraft]]
+
+# Adds claims that any document may make, whichever way it came. It is called off the event loop.
+Annotator = Callable[[DocumentDraft], DocumentDraft]

@@ -82,9 +82,64 @@ class DocumentRecord(EntityRecord):
     previous_version_id: str | None = None
 
 
+@dataclass(frozen=True, slots=True)
+class StatementRecord(EntityRecord):
+    text: str = ""
+    stance: str = "fact"
+    certainty: float = 1.0
+    perspective: str | None = None
+    domain: str | None = None
+    occurred_at: int | None = None
+    archived_on: int | None = None  # As it was written.
+    archived_at: int | None = None  # The same or, if earlier, when another superseded it.
+
+
+@dataclass(frozen=True, slots=True)
+class BeliefRecord(EntityRecord):
+    text: str = ""
+    belief_type: str = "theme"
+    status: str = "candidate"
+    confidence: float = 0.0
+    corroboration: int = 0
+    topic: str | None = None
+    since: int | None = None
+    due_at: int | None = None
+    source_document_id: str | None = None
+    stated_by: str | None = None
+    stated_confidence: float | None = None
+    confirmed_at: int | None = None
+    confirmed_by: str | None = None
+    superseded_by: str | None = None
+    retired_at: int | None = None  # When it stopped being active.
+    unattended: bool = False  # It was superseded while active, and no person has had a say.
+
+
 def entity_record(properties: Mapping[str, Any]) -> EntityRecord:
     """The most exact record for an entity's properties."""
-    return (DocumentRecord if "version_id" in properties else EntityRecord).of(properties)
+    if "version_id" in properties:
+        return DocumentRecord.of(properties)
+    if "stance" in properties:
+        return StatementRecord.of(properties)
+    return (BeliefRecord if "belief_type" in properties else EntityRecord).of(properties)
+
+
+@dataclass(frozen=True, slots=True)
+class LinkRecord(Stored):
+    """An assertion between two statements, as it was made. An end that has not arrived is a placeholder."""
+
+    id: str
+    from_id: str
+    to_id: str
+    relationship_type: str
+    confidence: float
+    created_at: int
+    relation: str | None = None
+    weight: float | None = None
+    since: int | None = None
+    until: int | None = None
+    metadata_json: str | None = None
+    origin: str | None = None
+    source_id: str | None = None
 
 
 @dataclass(frozen=True, slots=True)

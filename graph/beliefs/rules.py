@@ -1,0 +1,17 @@
+"""The thresholds that beliefs go by."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True, slots=True)
+class BeliefRules:
+    document_types: frozenset[str] = frozenset({"doc", "page"})
+    ignored_sources: frozenset[str] = frozenset({"slack", "discord", "linear", "github"})
+    corroboration: int = 2  # Independent sources.
+    standing_days: float = 14
+    likeness: float = 0.7  # The share of their words that two forms of one belief have in common.
+    churn: float = 0.05  # Of the active beliefs, in a week.
+
+    def is_authoritative(self, type_: str, source: str) -> bool:
+        """Whether a document of this entity type, from this source, may draft or corroborate."""
+        return type_ in self.document_types and source.lower() not in self.ignored_sources

@@ -1,0 +1,70 @@
+"""Belief drafts, and how their texts are compared."""
+
+import re
+import unicodedata
+from collections.abc import Sequence
+from typing import Literal
+
+from graph.drafts import Claim, EntityDraft, Key
+from graph.ids import digest
+
+BeliefType = Literal["mission", "vision", "principle", "policy", "goal", "theme"]
+
+SOURCE = "belief"
+NAME_LENGTH = 200
+SHINGLE = 3  # Words.
+COPY_RESEMBLANCE = 0.75
+COPY_CONTAINMENT = 0.9
+SHORTEST_CONTAINED_COPY = 60  # Words. A shorter text inside a longer one is a quotation, which does corroborate.
+
+_LEAD_IN = re.compile(r"^(?:\w+ ){0,4}?(?:mission|vision|purpose)(?: statement)? (?:is|remains) ")
+_FILLER = frozenset({"a", "an", "the", "to", "our", "we", "of", "that", "is", "are"})
+
+
+def _words(text: str) -> list[str]:
+    return re.findall(r"\w+|[<>%$€£]", unicodedata.normalize("NFKC", text).casefold())
+
+
+def gist(text: str) -> tuple[str, ...]:
+    """The words that carry a belief, so that "Our mission is to feed everyone." and "Feed everyone" are one."""
+    words = _words(text)
+    said = _LEAD_IN.sub("", " ".join(words)).split()
+    return tuple(word for word in said if word not in _FILLER) or tuple(words) or (text,)
+
+
+def likeness(one: Sequence[str], other: Sequence[str]) -> float:
+    return len(set(one) & set(other)) / len(set(one) | set(other))
+
+
+def shingles(text: str) -> frozenset[int]:
+    words = _words(text)
+    return frozenset(hash(tuple(words[at : at + SHINGLE])) for at in range(max(1, len(words) - SHINGLE + 1)))
+
+
+def is_copy(one: frozenset[int], other: frozenset[int]) -> bool:
+    shared, smaller = len(one & other), min(len(one), len(other))
+    contained = smaller >= SHORTEST_CONTAINED_COPY and shared >= COPY_CONTAINMENT * smaller
+    return contained or shared >= COPY_RESEMBLANCE * len(one | other)
+
+
+def belief_draft(type_: BeliefType, text: str, topic: str | None = None, **properties: object) -> EntityDraft:
+    """Texts with one gist are one belief. Beliefs of one type with one `topic` are forms of each other."""
+    said = " ".join(text.split())
+    own = {"belief_type": type_, "text": said, "topic": " ".join(gist(topic)) if topic and topic.strip() else None}
+    key = Key("belief", SOURCE, f"{type_}:{digest(gist(said))}")
+    return EntityDraft(key, said[:NAME_LENGTH], properties=own | properties)
+
+
+def belief_claim(
+    type_: BeliefType,
+    text: str,
+    span: tuple[int, int] | None,
+    confidence: float,
+    detector: str,
+    topic: str | None = None,
+) -> Claim:
+    """A document's word that it states this belief, in this span of its text."""
+    evidence_type: Literal["text_span", "api_field"] = "text_span" if span else "api_field"
+    return Claim(
+        "DERIVED_FROM", None, belief_draft(type_, text, topic), evidence_type, span, confidence, detector=detector
+    )
