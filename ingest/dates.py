@@ -1,6 +1,7 @@
 """Dates as people type them. One that could mean two days is refused, never guessed."""
 
 import re
+import unicodedata
 from datetime import datetime
 
 from dateutil import parser, tz
@@ -9,12 +10,18 @@ from graph.errors import InvalidInput
 from graph.times import instant
 
 _YEAR_FIRST = re.compile(r"\d{4}(?:\D|\d{4}\b)")
+_BARE_NUMBER = re.compile(r"\d{5,}(?:[.,]\d+)?")
+_COMPACT = re.compile(r"\d{8}(?:\d{4}|\d{6})?")  # YYYYMMDD, perhaps with a time.
 _HOURS_FROM_UTC = {"EST": -5, "EDT": -4, "MST": -7, "MDT": -6, "PST": -8, "PDT": -7, "CET": 1, "CEST": 2, "JST": 9}
 
 
 def parse_date(written: str) -> int:
     """The instant of a date, with or without a time. One with no zone is read as UTC."""
-    written = written.strip()
+    written = unicodedata.normalize("NFKC", written).strip()
+    if _BARE_NUMBER.fullmatch(written) and not _COMPACT.fullmatch(written):
+        raise InvalidInput(
+            f"{written[:100]!r} is a number, such as a spreadsheet's count of days; write it as YYYY-MM-DD"
+        )
     try:
         return instant(datetime.fromisoformat(written))
     except ValueError:
