@@ -13,7 +13,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from graph.drafts import Batch, Key
-from ingest.text import clean
+from ingest.text import check_size, clean
 
 
 @dataclass(frozen=True, slots=True)
@@ -29,27 +29,37 @@ class Problem:
 
     message: str
     skipped: int = 0
-    spares: Key | None = None  # A document that is there but could not be read: what is stored of it stays.
+    spares: Key | None = None  # A record that is there but could not be read: what is stored of it stays.
+    harmless: bool = False  # What it kept out was never meant to go in, so a check passes.
 
 
 @dataclass(frozen=True, slots=True)
 class Expected:
-    """About this many more documents are coming."""
+    """About this many more documents, statements or links are coming."""
 
     documents: int
 
 
 @dataclass(frozen=True, slots=True)
 class Listed:
-    """Every document of these types that this source has in this origin was yielded or spared. The rest have gone."""
+    """Every record of these types that this source has in this origin was yielded or spared. The rest have gone."""
 
     origin: str
     source: str
     types: frozenset[str]
+    assertions: frozenset[str] | None = None  # The source ids of all that the origin asserts. None prunes none.
+
+
+@dataclass(frozen=True, slots=True)
+class ListedFiles:
+    """These are all the files of a folder. What was read from any other, by its `FileFormat`, has gone."""
+
+    origin: str
+    paths: frozenset[str]
 
 
 # Batches may be of any size. They are written in order, so a bare Key may name what an earlier one held.
-Item = Batch | Problem | Expected | Listed
+Item = Batch | Problem | Expected | Listed | ListedFiles
 
 
 @dataclass(frozen=True, slots=True)
@@ -62,6 +72,29 @@ class Reading:
 
 # Returns None for a source that is not its kind, and raises InvalidInput for one that is but cannot be read.
 Connector = Callable[[str, Context], Reading | None]
+
+
+@dataclass(frozen=True, slots=True)
+class SourceFile:
+    path: Path
+    name: str  # Its path inside the folder that is imported, or its bare name.
+    origin: str  # Its own, so that its ids and its pruning are its own.
+
+    def read(self, limit: int) -> bytes:
+        check_size(self.path.stat().st_size, limit)
+        return self.path.read_bytes()
+
+
+@dataclass(frozen=True, slots=True)
+class FileFormat:
+    """A kind of file that is known by its content. `ingest.formats` lists them."""
+
+    kind: str
+    source: str  # Of the keys that it makes.
+    expected: str | None  # How to name it to someone whose file was not recognised. None if it is only ever skipped.
+    sniff: Callable[[str, bytes], bool]  # From a file's name and first bytes. It is cheap, and never raises.
+    # Raises InvalidInput or OSError if the whole file cannot be read. Its caller adds the file's name to each message.
+    read: Callable[[SourceFile, Context], Generator[Item]]
 
 
 def local_origin(folder: Path) -> str:

@@ -4,28 +4,28 @@ import asyncio
 import logging
 from collections.abc import AsyncGenerator, Callable, Generator
 from contextlib import aclosing
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from graph.drafts import Batch, DocumentDraft, EntityDraft, Key, Removal
-from graph.errors import Forbidden, InvalidInput, ThroughlineError, Unavailable
+from graph.drafts import Assertion, Batch, DocumentDraft, EntityDraft, Key, Removal
+from graph.errors import Forbidden, ThroughlineError, Unavailable
+from graph.gate import WriteResult
 from graph.records import Scope
 from graph.store import Graph
-from ingest.connector import Context, Expected, Item, Listed, Problem, Reading
-from ingest.sources import open_source
-from ingest.text import clean
-from ingest.transactions import Record, batch_of, records_of, transactions
+from ingest.connector import Context, Expected, Item, Listed, ListedFiles, Problem, Reading
+from ingest.origins import file_origin, files_within
+from ingest.problems import Problems
+from ingest.sources import checked_origin, open_source
+from ingest.transactions import Record, batch_of, is_counted, records_of, transactions
 
-MAX_PROBLEMS = 500  # Listed in a report; the rest are counted.
 MAX_FAILURES_IN_A_ROW = 20  # By then the fault lies with the store and not with the records.
-ORIGIN_LENGTH = 200
 
 logger = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True, slots=True)
 class Progress:
-    """`stage` is reading, writing or pruning. The counts are of documents; `total` is None until it is known."""
+    """`stage` is reading, writing or pruning. The counts are of records; `total` is None until it is known."""
 
     stage: str
     done: int
@@ -34,7 +34,7 @@ class Progress:
 
 @dataclass(slots=True)
 class ImportReport:
-    """The counts are of documents, except that `skipped` includes files that never became one."""
+    """The counts are of documents, statements and links. `skipped` includes files and rows that never became one."""
 
     source: str
     kind: str
@@ -54,45 +54,47 @@ async def import_source(
     work_dir: Path,
     origin: str | None = None,
     on_progress: Callable[[Progress], None] | None = None,
+    restore: bool = False,
 ) -> ImportReport:
     """Returns once the graph holds the source; indexing goes on. Raises InvalidInput if it cannot be read at all."""
-    if origin is not None:
-        origin = origin.strip()
-        if not 0 < len(origin) <= ORIGIN_LENGTH or ":" in origin or not origin.isprintable():
-            raise InvalidInput(f"an origin is a name of 1 to {ORIGIN_LENGTH} printable characters, with no colon")
-    context = Context(work_dir, origin)
+    context = Context(work_dir, checked_origin(origin))
     notify = on_progress or (lambda _: None)
     try:
         notify(Progress("reading", 0, None))
         reading = await asyncio.to_thread(open_source, source, context)
-        return await _Import(graph, scope, reading, notify).run()
+        return await _Import(graph, scope, reading, notify, restore).run()
     finally:
         context.stopped.set()
 
 
 class _Import:
-    def __init__(self, graph: Graph, scope: Scope, reading: Reading, notify: Callable[[Progress], None]) -> None:
+    def __init__(
+        self, graph: Graph, scope: Scope, reading: Reading, notify: Callable[[Progress], None], restore: bool
+    ) -> None:
         self._graph, self._scope, self._reading, self._notify = graph, scope, reading, notify
         self._report = ImportReport(reading.source, reading.kind, reading.origin)
         self._present: set[Key] = set()
-        self._done = self._problems = self._failures = 0
+        self._restore = restore
+        self._erased: set[str | None] = set()  # Origins of files that the gate will not take back.
+        self._problems = Problems()
+        self._done = self._failures = 0
         self._total: int | None = None
 
     async def run(self) -> ImportReport:
         async with aclosing(_read_ahead(transactions(self._reading.items))) as items:
             async for item in items:
                 await self._take(item)
-        if self._problems > MAX_PROBLEMS:
-            self._report.problems.append(f"and {self._problems - MAX_PROBLEMS:,} more problems")
+        self._report.problems = self._problems.lines()
         self._notify(Progress("writing", self._done, self._done))
         return self._report
 
     async def _take(self, item: Item) -> None:
         match item:
             case Batch():
-                self._present.update(document.key for document in item.documents)
+                self._present.update(draft.key for draft in item.documents)
+                self._present.update(draft.key for draft in item.entities)
                 await self._write(item)
-                self._advance(len(item.documents))
+                self._advance(sum(map(is_counted, records_of(item))))
             case Problem():
                 self._tell(item.message, item.skipped)
                 if item.spares:
@@ -102,12 +104,23 @@ class _Import:
                 self._advance(0)
             case Listed():
                 await self._prune(item)
+            case ListedFiles():
+                await self._prune_files(item)
 
     async def _write(self, batch: Batch) -> None:
         """A transaction that fails is halved until the record at fault stands alone."""
         try:
-            result = await self._graph.write(self._scope, batch)
-        except (Unavailable, Forbidden):
+            result = await self._graph.write(self._scope, replace(batch, restore=True) if self._restore else batch)
+        except Forbidden as error:
+            if batch.origin == self._reading.origin:
+                raise
+            # One file of a folder was erased, which keeps no other out.
+            self._report.skipped += sum(map(is_counted, records_of(batch)))
+            if batch.origin not in self._erased:
+                self._erased.add(batch.origin)
+                self._tell(f"{batch.origin}: {error}")
+            return
+        except Unavailable:
             raise
         except Exception as error:
             records = records_of(batch)
@@ -116,22 +129,24 @@ class _Import:
                 return
         else:
             self._failures = 0
-            self._report.removed += result.removed
-            for document, outcome in zip(batch.documents, result.documents, strict=True):
-                if outcome.action == "skipped":
-                    self._tell(f"{_name(document)}: {outcome.reason}", skipped=1)
-                else:
-                    setattr(self._report, outcome.action, getattr(self._report, outcome.action) + 1)
-            others: list[Record] = [*batch.entities, *batch.assertions]
-            for record, outcome in zip(others, [*result.entities, *result.assertions], strict=True):
-                if outcome.action == "skipped":
-                    self._tell(f"{_name(record)}: {outcome.reason}")
-            for note in result.notes:
-                self._tell(note)
+            self._count(batch, result)
             return
         middle = len(records) // 2
         await self._write(batch_of(records[:middle], batch.origin))
         await self._write(batch_of(records[middle:], batch.origin))
+
+    def _count(self, batch: Batch, result: WriteResult) -> None:
+        self._report.removed += result.removed
+        records: list[Record] = [*batch.documents, *batch.entities, *batch.assertions]
+        for record, outcome in zip(records, [*result.documents, *result.entities, *result.assertions], strict=True):
+            if outcome.action == "skipped":
+                self._tell(f"{_name(record)}: {outcome.reason}", int(is_counted(record)))
+            elif is_counted(record):
+                # A link that a person has rejected is dropped, and so stays as it was.
+                action = outcome.action if outcome.action in ("added", "changed") else "unchanged"
+                setattr(self._report, action, getattr(self._report, action) + 1)
+        for note in result.notes:
+            self._tell(note)
 
     def _give_up(self, record: Record, error: Exception) -> None:
         self._failures += 1
@@ -141,33 +156,39 @@ class _Import:
         if not isinstance(error, ThroughlineError):
             logger.error("Could not write %s", _name(record), exc_info=error)
             cause = f"{type(error).__name__}; the log has the details"
-        self._tell(f"{_name(record)}: it could not be written ({cause})", int(isinstance(record, DocumentDraft)))
+        self._tell(f"{_name(record)}: it could not be written ({cause})", int(is_counted(record)))
 
     async def _prune(self, listed: Listed) -> None:
-        stored = await self._graph.origin_documents(self._scope, listed.origin)
-        gone = [
-            Removal(key)
-            for key in sorted(stored)
-            if key.source == listed.source and key.type in listed.types and key not in self._present
-        ]
+        if listed.origin in self._erased:
+            return
+        if listed.assertions is not None:
+            self._report.removed += await self._graph.prune_assertions(self._scope, listed.origin, listed.assertions)
+        await self._remove(listed.origin, lambda key: key.source == listed.source and key.type in listed.types)
+
+    async def _prune_files(self, listed: ListedFiles) -> None:
+        stored = files_within(listed.origin, await self._graph.memory(self._scope).origins())
+        present = {file_origin(listed.origin, path) for path in listed.paths}
+        for origin in sorted({one.origin for one in stored if one.origin} - present):
+            self._report.removed += await self._graph.prune_assertions(self._scope, origin, ())
+            await self._remove(origin, lambda _: True)
+
+    async def _remove(self, origin: str, listed: Callable[[Key], bool]) -> None:
+        stored = await self._graph.origin_documents(self._scope, origin)
+        gone = [Removal(key) for key in sorted(stored) if listed(key) and key not in self._present]
         done = 0
-        for batch in transactions([Batch(removals=gone, origin=listed.origin)]):
+        for batch in transactions([Batch(removals=gone, origin=origin)]):
             if isinstance(batch, Batch):
                 await self._write(batch)
                 done += len(batch.removals)
                 self._notify(Progress("pruning", done, len(gone)))
 
-    def _advance(self, documents: int) -> None:
-        self._done += documents
+    def _advance(self, records: int) -> None:
+        self._done += records
         self._notify(Progress("writing", self._done, None if self._total is None else max(self._total, self._done)))
 
     def _tell(self, message: str, skipped: int = 0) -> None:
         self._report.skipped += skipped
-        self._problems += 1
-        if self._problems <= MAX_PROBLEMS:
-            # A file's name may hold anything, and this line goes to a terminal.
-            printable = "".join(letter if letter.isprintable() else ascii(letter)[1:-1] for letter in clean(message))
-            self._report.problems.append(printable)
+        self._problems.add(message)
 
 
 async def _read_ahead(items: Generator[Item]) -> AsyncGenerator[Item]:
@@ -195,4 +216,6 @@ async def _read_ahead(items: Generator[Item]) -> AsyncGenerator[Item]:
 def _name(record: Record) -> str:
     if isinstance(record, DocumentDraft | EntityDraft):
         return record.key.source_id
+    if isinstance(record, Assertion) and record.source_id:
+        return f"the link {record.source_id}"
     return f"the removal of {record.document}" if isinstance(record, Removal) else f"a {record.type} relationship"

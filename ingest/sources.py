@@ -1,16 +1,28 @@
 """Finds the connector for a source."""
 
 import os
+import stat
 
 from graph.errors import InvalidInput
 from ingest.connector import Connector, Context, Reading
 from ingest.connectors import folder, repository
+from ingest.formats import EXPECTED_FILES
 from ingest.git.remotes import without_credentials
 from ingest.text import clean
 
 # The first to recognise a source reads it, so the most particular come first.
 CONNECTORS: tuple[Connector, ...] = (repository.recognise, folder.recognise)
-EXPECTED = "a folder, a Markdown or text file, or a git repository's path or URL"
+EXPECTED = f"a folder, a Markdown or text file, {EXPECTED_FILES}, or a git repository's path or URL"
+ORIGIN_LENGTH = 200
+
+
+def checked_origin(origin: str | None) -> str | None:
+    """The name that a user gave, as it is stored."""
+    if origin is not None:
+        origin = origin.strip()
+        if not 0 < len(origin) <= ORIGIN_LENGTH or ":" in origin or not origin.isprintable():
+            raise InvalidInput(f"an origin is a name of 1 to {ORIGIN_LENGTH} printable characters, with no colon")
+    return origin
 
 
 def open_source(source: str, context: Context) -> Reading:
@@ -22,9 +34,11 @@ def open_source(source: str, context: Context) -> Reading:
             return reading
     shown = clean(without_credentials(source))
     try:
-        os.stat(source)
+        status = os.stat(source)
     except FileNotFoundError as error:
         raise InvalidInput(f"{shown} does not exist; give {EXPECTED}") from error
     except OSError as error:
         raise InvalidInput(f"{shown} cannot be read ({error.strerror})") from error
+    if stat.S_ISREG(status.st_mode) and not status.st_size:
+        raise InvalidInput(f"{shown} is empty; give {EXPECTED}")
     raise InvalidInput(f"{shown} is not a kind of source that can be imported; give {EXPECTED}")

@@ -3,7 +3,7 @@
 from collections.abc import Generator, Iterable, Sequence
 
 from graph.drafts import Assertion, Batch, DocumentDraft, EntityDraft, Removal
-from ingest.connector import Item, Listed
+from ingest.connector import Item, Listed, ListedFiles
 
 MAX_RECORDS = 500
 MAX_TEXT = 2_000_000  # Code points: about 2,500 chunks.
@@ -27,6 +27,20 @@ def batch_of(records: Sequence[Record], origin: str | None) -> Batch:
     )
 
 
+def is_counted(record: Record) -> bool:
+    """Whether it is one of the source's own records: a document, a statement, or a link with an id."""
+    if isinstance(record, EntityDraft):
+        return record.key.type == "statement"
+    return isinstance(record, DocumentDraft) or (isinstance(record, Assertion) and record.source_id is not None)
+
+
+def _size(record: Record) -> tuple[int, int]:
+    """Its code points and its claims."""
+    if isinstance(record, DocumentDraft):
+        return len(record.text), len(record.claims)
+    return len((record.properties or {}).get("text", "")) if isinstance(record, EntityDraft) else 0, 0
+
+
 def transactions(items: Iterable[Item]) -> Generator[Item]:
     """The same items with the batches regrouped. A listing still comes after all that was yielded before it."""
     held: list[Record] = []
@@ -35,7 +49,7 @@ def transactions(items: Iterable[Item]) -> Generator[Item]:
     for item in items:
         if isinstance(item, Batch):
             for record in records_of(item):
-                length, count = (len(record.text), len(record.claims)) if isinstance(record, DocumentDraft) else (0, 0)
+                length, count = _size(record)
                 full = len(held) == MAX_RECORDS or text + length > MAX_TEXT or claims + count > MAX_CLAIMS
                 if held and (full or item.origin != origin):
                     yield batch_of(held, origin)
@@ -43,7 +57,7 @@ def transactions(items: Iterable[Item]) -> Generator[Item]:
                 held.append(record)
                 origin, text, claims = item.origin, text + length, claims + count
             continue
-        if held and isinstance(item, Listed):
+        if held and isinstance(item, Listed | ListedFiles):
             yield batch_of(held, origin)
             held, text, claims = [], 0, 0
         yield item

@@ -1,20 +1,33 @@
-"""A folder of Markdown or text, or one such file."""
+"""A folder of Markdown, text and files of a known format, or one such file."""
 
 import os
 from collections import Counter
 from collections.abc import Generator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from graph.drafts import Batch
 from graph.errors import InvalidInput
-from ingest.connector import Context, Expected, Item, Listed, Problem, Reading, local_origin
+from ingest.connector import (
+    Context,
+    Expected,
+    FileFormat,
+    Item,
+    Listed,
+    ListedFiles,
+    Problem,
+    Reading,
+    SourceFile,
+    local_origin,
+)
+from ingest.formats import EXPECTED_FILES, format_of
 from ingest.links import PAGE_SUFFIXES, Shelf
+from ingest.origins import file_origin
 from ingest.pages import FOREIGN_FOLDERS, is_page, page_key, read_page
 from ingest.text import MAX_FILE_BYTES, check_size, clean
 
 SOURCE = "files"
-_EXPECTED = f"only Markdown and text files are read ({', '.join(PAGE_SUFFIXES)})"
+_EXPECTED = f"what is read is Markdown or text ({', '.join(PAGE_SUFFIXES)}), {EXPECTED_FILES}"
 
 
 @dataclass(slots=True)
@@ -22,8 +35,10 @@ class _Listing:
     """Paths are relative to the folder, with forward slashes."""
 
     pages: dict[str, Path] = field(default_factory=dict)
+    formatted: dict[str, tuple[Path, FileFormat]] = field(default_factory=dict)
     refused: dict[str, str] = field(default_factory=dict)  # With the reason.
     others: Counter[str] = field(default_factory=Counter)  # By extension.
+    paths: set[str] = field(default_factory=set)  # Of every file, read or not.
     complete: bool = True
 
 
@@ -32,8 +47,18 @@ def recognise(source: str, context: Context) -> Reading | None:
     if os.path.isdir(path):
         origin = context.origin or local_origin(path)
         return Reading(clean(source), "folder", origin, _read_folder(path, origin, context))
-    if os.path.isfile(path) and is_page(path.name):
-        # A file has the id that it would have if its folder were imported.
+    if not os.path.isfile(path):
+        return None
+    try:
+        format_ = format_of(path)
+    except OSError as error:
+        raise InvalidInput(f"{clean(source)} cannot be read ({error.strerror})") from error
+    # A file has the ids that it would have if its folder were imported.
+    if format_:
+        name = clean(path.name)
+        file = SourceFile(path, name, context.origin or file_origin(local_origin(path.parent), name))
+        return Reading(clean(source), format_.kind, file.origin, _read_formatted(file, format_, context))
+    if is_page(path.name):
         origin = context.origin or local_origin(path.parent)
         return Reading(clean(source), "file", origin, _read_file(path, origin))
     return None
@@ -48,6 +73,13 @@ def _read_file(file: Path, origin: str) -> Generator[Item]:
         raise InvalidInput(f"{name} cannot be imported: {error}") from error
 
 
+def _read_formatted(file: SourceFile, format_: FileFormat, context: Context) -> Generator[Item]:
+    try:
+        yield from _records(file, format_, context)
+    except InvalidInput as error:
+        raise InvalidInput(f"{file.name} cannot be imported: {error}") from error
+
+
 def _read_folder(root: Path, origin: str, context: Context) -> Generator[Item]:
     listing = _list(root, context)
     shelf = Shelf(listing.pages)
@@ -59,13 +91,27 @@ def _read_folder(root: Path, origin: str, context: Context) -> Generator[Item]:
             yield from _page(file, path, origin, shelf)
         except InvalidInput as error:
             yield Problem(f"{path}: {error}", skipped=1, spares=page_key(SOURCE, origin, path))
+    for path, (file, format_) in sorted(listing.formatted.items()):
+        try:
+            yield from _records(SourceFile(file, path, file_origin(origin, path)), format_, context)
+        except InvalidInput as error:
+            yield Problem(f"{path}: {error}", skipped=1)
     if listing.others:
         kinds = ", ".join(f"{count} {kind}" for kind, count in listing.others.most_common(8))
-        yield Problem(f"other files were skipped ({kinds}): {_EXPECTED}", skipped=listing.others.total())
-    elif not listing.pages:
+        yield Problem(f"other files were skipped ({kinds}): {_EXPECTED}", skipped=listing.others.total(), harmless=True)
+    elif not (listing.pages or listing.formatted):
         yield Problem(f"the folder has nothing to import: {_EXPECTED}")
     if listing.complete:
         yield Listed(origin, SOURCE, frozenset({"doc"}))
+        yield ListedFiles(origin, frozenset(listing.paths))
+
+
+def _records(file: SourceFile, format_: FileFormat, context: Context) -> Generator[Item]:
+    try:
+        for item in format_.read(file, context):
+            yield replace(item, message=f"{file.name}: {item.message}") if isinstance(item, Problem) else item
+    except OSError as error:
+        raise InvalidInput(f"it cannot be read ({error.strerror})") from error
 
 
 def _page(file: Path, path: str, origin: str, shelf: Shelf) -> Generator[Item]:
@@ -109,7 +155,15 @@ def _list(root: Path, context: Context) -> _Listing:
 
 def _note(listing: _Listing, entry: os.DirEntry[str], file: Path, root: Path) -> None:
     path = _relative(file, root)
-    if entry.is_symlink():
+    listing.paths.add(path)
+    try:
+        format_ = format_of(file) if entry.is_file(follow_symlinks=False) else None
+    except OSError as error:
+        listing.refused[path] = f"it cannot be read ({error.strerror})"
+        return
+    if format_:
+        listing.formatted[path] = file, format_
+    elif entry.is_symlink():
         if not os.path.exists(file):
             listing.refused[path] = "it is a symbolic link that leads nowhere, or in a loop"
         elif Path(os.path.realpath(file)).is_relative_to(root):

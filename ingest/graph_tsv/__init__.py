@@ -1,0 +1,1 @@
+"""The graph.tsv format: statements and their links, one to a row."""

@@ -1,0 +1,34 @@
+"""Origins inside origins. A file of records has ids of its own, so it has an origin of its own inside its folder's."""
+
+from collections.abc import Iterable
+
+from graph.errors import NotFound
+from graph.records import OriginRecord
+from ingest.formats import FORMATS
+
+SHOWN_NAMES = 20
+
+
+def file_origin(folder_origin: str, path: str) -> str:
+    """No name that a user gives holds a colon, so this is never one of those."""
+    return f"{folder_origin}:{path}"
+
+
+def files_within(origin: str, stored: Iterable[OriginRecord]) -> list[OriginRecord]:
+    """The stored origins of the files in a folder."""
+    sources = {each.source for each in FORMATS}
+    return [one for one in stored if one.source in sources and (one.origin or "").startswith(file_origin(origin, ""))]
+
+
+def origins_named(name: str, stored: list[OriginRecord]) -> list[str]:
+    """The origin with this name, and those of its files. Raises NotFound if the workspace has none of them."""
+    found = {one.origin for one in files_within(name, stored)} | {one.origin for one in stored if one.origin == name}
+    if not found:
+        raise unknown("origin", name, (one.origin for one in stored))
+    return sorted(filter(None, found))
+
+
+def unknown(kind: str, name: str, known: Iterable[str | None]) -> NotFound:
+    names = sorted(set(filter(None, known)))
+    more = f" and {len(names) - SHOWN_NAMES:,} more" if len(names) > SHOWN_NAMES else ""
+    return NotFound(f"the workspace has no {kind} {name!r}; it has {', '.join(names[:SHOWN_NAMES]) or 'none'}{more}")

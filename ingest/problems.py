@@ -1,0 +1,21 @@
+"""The problems of one source, as a list that is fit to print."""
+
+from ingest.text import clean
+
+MAX_PROBLEMS = 500  # Listed in a report; the rest are counted.
+
+
+class Problems:
+    def __init__(self) -> None:
+        self._lines: list[str] = []
+        self._more = 0
+
+    def add(self, message: str) -> None:
+        if len(self._lines) == MAX_PROBLEMS:
+            self._more += 1
+            return
+        # A file's name may hold anything, and this line goes to a terminal.
+        self._lines.append("".join(each if each.isprintable() else ascii(each)[1:-1] for each in clean(message)))
+
+    def lines(self) -> list[str]:
+        return [*self._lines, f"and {self._more:,} more problems"] if self._more else self._lines
