@@ -7,6 +7,8 @@ from typing import Annotated
 
 import typer
 
+from gateway.cli.erasing import erase_command
+from gateway.cli.exporting import export_command
 from gateway.cli.importing import import_command
 from gateway.cli.reading import search_command, status_command
 from gateway.cli.terminal import complain, send_logs_to_terminal
@@ -23,6 +25,8 @@ app = typer.Typer(
 )
 app.command("up")(up_command)
 app.command("import")(import_command)
+app.command("export")(export_command)
+app.command("erase")(erase_command)
 app.command("search")(search_command)
 app.command("status")(status_command)
 

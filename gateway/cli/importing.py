@@ -8,10 +8,11 @@ from typing import Annotated
 import typer
 
 from gateway.calls import Result
+from gateway.cli.checking import check_sources
 from gateway.cli.loop import run
 from gateway.cli.options import DataDir, Json, Workspace
 from gateway.cli.session import GatewayLost, Session, open_session
-from gateway.cli.terminal import complain, note, one_line, say, say_json, showing_progress
+from gateway.cli.terminal import PROBLEM_WIDTH, complain, note, one_line, say, say_json, showing_progress
 from gateway.events import Emit
 from gateway.settings import WrongCall, load_settings
 from graph.errors import ThroughlineError
@@ -19,7 +20,7 @@ from graph.errors import ThroughlineError
 COUNTS = ("added", "changed", "unchanged", "removed", "skipped")
 REMOTE = re.compile(r"[^/\\]{2,}:")  # A scheme, or git's `user@host:path`. One letter is a drive.
 CREDENTIALS = re.compile(r"(?<=://)[^/]*@")
-SOURCES_HELP = "A folder of Markdown or text, or a git repository by path or URL."
+SOURCES_HELP = "A folder, a Markdown, text or graph.tsv file, or a git repository by path or URL."
 
 
 def import_command(
@@ -32,6 +33,10 @@ def import_command(
     no_wait: Annotated[
         bool, typer.Option("--no-wait", help="Return once the graph and keyword search are ready, before embedding.")
     ] = False,
+    check: Annotated[
+        bool, typer.Option("--check", help="Only read the sources and report their faults. Nothing is written.")
+    ] = False,
+    restore: Annotated[bool, typer.Option("--restore-erased", help="Bring back what was erased.")] = False,
     as_json: Json = False,
 ) -> None:
     """Import sources, and return when they are searchable."""
@@ -39,10 +44,13 @@ def import_command(
     if origin is not None and (len(sources) > 1 or not origin.strip()):
         raise WrongCall("--origin takes a name and one source: sources that share an origin replace each other")
     located = [locate(source) for source in sources]
+    if check:
+        shown = {source: CREDENTIALS.sub("", source) for source in located}
+        raise typer.Exit(0 if check_sources(settings, shown, origin, as_json) else 1)
 
     async def command(emit: Emit) -> Result:
         async with open_session(settings, emit) as session:
-            reports = await import_sources(session, located, origin, quiet=as_json)
+            reports = await import_sources(session, located, origin, restore=restore, quiet=as_json)
             if all("error" in report for report in reports):
                 return {"sources": reports, "backlog": None}
             waited = await session.perform("wait", embeddings=not no_wait)
@@ -69,14 +77,14 @@ def locate(source: str) -> str:
 
 
 async def import_sources(
-    session: Session, sources: Sequence[str], origin: str | None = None, *, quiet: bool = False
+    session: Session, sources: Sequence[str], origin: str | None = None, *, restore: bool = False, quiet: bool = False
 ) -> list[Result]:
     """One report for each source, which holds `error` if that source failed. A failure does not stop the rest."""
     reports = []
     for source in sources:
         shown = CREDENTIALS.sub("", source)
         try:
-            report = await session.perform("import", source=source, origin=origin) | {"source": shown}
+            report = await session.perform("import", source=source, origin=origin, restore=restore) | {"source": shown}
         except GatewayLost:
             raise
         except ThroughlineError as error:
@@ -92,4 +100,4 @@ async def import_sources(
 def _show(report: Result) -> None:
     say(f"{report['source']} ({report['kind']}): " + ", ".join(f"{report[count]:,} {count}" for count in COUNTS))
     for problem in report["problems"]:
-        say(f"  {one_line(problem, 500)}")
+        say(f"  {one_line(problem, PROBLEM_WIDTH)}")

@@ -94,3 +94,8 @@ def status_command(data_dir: DataDir = None, workspace: Workspace = None, as_jso
     }
     for label, value in rows.items():
         say(f"{label:<18}{value}")
+    named = [origin for origin in result["origins"] if origin["origin"]]
+    for number, origin in enumerate(named):
+        say(
+            f"{'' if number else 'Origins':<18}{origin['origin']} ({origin['source']}, {origin['entities']:,} entities)"
+        )

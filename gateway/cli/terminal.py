@@ -17,6 +17,7 @@ if TYPE_CHECKING:
 
 # Control characters but tab and newline, the marks that reorder text, and halves of surrogate pairs.
 UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+PROBLEM_WIDTH = 1000  # Room for a row with several faults.
 LOG_INTERVAL_SECONDS = 10  # Between lines about one task, where there is no terminal to draw a bar on.
 
 

@@ -12,6 +12,8 @@ from pydantic import BaseModel, ValidationError
 
 from gateway.calls import Call, Result
 from gateway.events import Emit
+from gateway.operations.erasing import EraseArguments, erase
+from gateway.operations.exporting import ExportArguments, export_workspace
 from gateway.operations.importing import ImportArguments, WaitArguments, import_one, wait_for_indexes
 from gateway.operations.searching import SearchArguments, search
 from gateway.operations.status import StatusArguments, status
@@ -31,6 +33,8 @@ class Operation(Generic[Model]):
 OPERATIONS: dict[str, Operation[Any]] = {
     "import": Operation(ImportArguments, import_one),
     "wait": Operation(WaitArguments, wait_for_indexes),
+    "export": Operation(ExportArguments, export_workspace),
+    "erase": Operation(EraseArguments, erase),
     "search": Operation(SearchArguments, search),
     "status": Operation(StatusArguments, status),
 }

@@ -21,6 +21,7 @@ BACKLOG_POLL_SECONDS = 0.5
 class ImportArguments(BaseModel):
     source: str = Field(min_length=1)
     origin: str | None = Field(default=None, min_length=1)
+    restore: bool = False
 
 
 class WaitArguments(BaseModel):
@@ -43,6 +44,7 @@ async def import_one(services: Services, scope: Scope, arguments: ImportArgument
             work_dir=folder.part("work"),
             origin=arguments.origin,
             on_progress=on_progress,
+            restore=arguments.restore,
         )
     return asdict(report)
 

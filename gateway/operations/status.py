@@ -1,5 +1,7 @@
 """What a workspace holds, and how the engines are."""
 
+from dataclasses import asdict
+
 from pydantic import BaseModel
 
 from gateway.calls import Result
@@ -21,5 +23,6 @@ async def status(services: Services, scope: Scope, arguments: StatusArguments, e
         "relationships": record.relationships,
         "unindexedChunks": record.unindexed_chunks,
         "backlog": dict(record.backlog),
+        "origins": [asdict(origin) for origin in await services.graph.memory(scope).origins()],
         "engines": await services.health(),
     }

@@ -15,14 +15,21 @@ import pytest
 
 from gateway.folder import DataFolder
 from tests.gateway.processes import PATIENCE_SECONDS, eventually, is_running, listening
+from tests.ingest.graph_tsv.files import item, link, tsv
 
 COMMAND = [sys.executable, "-P", "-m", "gateway"]
 
 
-def throughline(*arguments, cwd=None, **variables):
+def throughline(*arguments, cwd=None, stdin=subprocess.DEVNULL, **variables):
     command = [*COMMAND, *map(str, arguments)]
     done = subprocess.run(
-        command, capture_output=True, text=True, cwd=cwd, env=os.environ | variables, timeout=PATIENCE_SECONDS
+        command,
+        stdin=stdin,
+        capture_output=True,
+        text=True,
+        cwd=cwd,
+        env=os.environ | variables,
+        timeout=PATIENCE_SECONDS,
     )
     assert "Traceback" not in done.stderr, done.stderr
     return done
@@ -108,6 +115,49 @@ def test_imported_text_is_never_markup_or_a_terminal_escape(gateway, scope, tmp_
     assert "\x1b" not in shown and "\x9b" not in shown
 
 
+def test_a_graph_goes_in_comes_out_is_erased_and_is_restored(gateway, scope, tmp_path):
+    text = tsv(item("a", "Café au lait"), item("b"), link("l", "a", "supports", "b"))
+    (tmp_path / "graph.tsv").write_bytes(text.encode())
+    where = ["--data-dir", gateway.data, "--workspace", scope.workspace]
+    importing = ["import", tmp_path / "graph.tsv", "--origin", "mind", *where]
+    assert "(graph-tsv): 3 added" in throughline(*importing).stdout
+    assert throughline("export", "--format", "graph-tsv", *where, PYTHONIOENCODING="ascii").stdout == text
+
+    mistaken = throughline("erase", "--origin", "mint", "--yes", *where)
+    assert mistaken.returncode == 1 and "it has mind" in mistaken.stderr
+    assert throughline("erase", "--origin", "mind", "--yes", *where).returncode == 0
+    refused = throughline(*importing)
+    assert refused.returncode == 1 and "--restore-erased" in refused.stderr
+    assert "3 added" in throughline(*importing, "--restore-erased").stdout
+    assert throughline("export", "--format", "graph-tsv", "--output", "out.tsv", *where, cwd=tmp_path).returncode == 0
+    assert (tmp_path / "out.tsv").read_bytes() == text.encode()
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="it has no pseudo-terminals")
+@pytest.mark.parametrize(("answer", "status"), [(b"\n", 1), (b"y\n", 0)])
+def test_erasure_asks_first_on_a_terminal(gateway, scope, answer, status):
+    keyboard, terminal = os.openpty()
+    try:
+        os.write(keyboard, answer)
+        where = ["--data-dir", gateway.data, "--workspace", scope.workspace]
+        done = throughline("erase", "--everything", *where, stdin=terminal)
+    finally:
+        os.close(keyboard)
+        os.close(terminal)
+    assert f"Erase everything in the workspace '{scope.workspace}'?" in done.stderr
+    assert (done.returncode, "Erased" in done.stdout) == (status, status == 0)
+
+
+def test_a_check_reports_bad_rows_and_touches_nothing(tmp_path):
+    (tmp_path / "good.tsv").write_text(tsv(item("a", "Tea")))
+    (tmp_path / "bad.tsv").write_text(tsv(item("a"), item("b", certainty="2")))
+    good = throughline("import", "--check", "good.tsv", "--json", "--data-dir", "data", cwd=tmp_path)
+    bad = throughline("import", "--check", ".", "--data-dir", "data", cwd=tmp_path)
+    assert (good.returncode, json.loads(good.stdout)["sources"][0]["records"][0]["content"]) == (0, "Tea")
+    assert bad.returncode == 1 and "bad.tsv: line 3, column 6 (certainty)" in bad.stdout
+    assert not (tmp_path / "data").exists()
+
+
 def test_a_second_gateway_on_the_same_folder_is_sent_to_the_first(gateway):
     done = throughline("up", "--data-dir", gateway.data, "--port", 0)
     assert done.returncode == 1
@@ -171,6 +221,10 @@ def test_data_from_a_newer_release_is_refused_untouched(tmp_path):
         (["up", "--port", "70000"], "--port is not valid"),
         (["import"], "Missing argument"),
         (["import", "a", "b", "--origin", "both"], "one source"),
+        (["export", "--format", "xml"], "graph-tsv"),
+        (["export", "--format", "graph-tsv", "--output", "no/such/folder.tsv"], "a folder that exists"),
+        (["erase", "--origin", "a", "--everything", "--yes"], "exactly one"),
+        (["erase", "--everything"], "add --yes"),
         (["search", " "], "empty"),
         (["search", "x", "--mode", "psychic"], "psychic"),
         (["status", "--workspace", "a/b"], "--workspace is not valid"),

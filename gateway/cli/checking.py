@@ -1,0 +1,63 @@
+"""`throughline import --check`, which needs no engine and no gateway."""
+
+import asyncio
+import os
+import tempfile
+from collections.abc import Mapping
+from dataclasses import asdict
+from pathlib import Path
+
+from gateway.calls import Result
+from gateway.cli.loop import run
+from gateway.cli.terminal import PROBLEM_WIDTH, complain, one_line, say, say_json
+from gateway.settings import Settings
+from graph.errors import ThroughlineError
+
+COUNTS = ("documents", "statements", "links", "skipped", "bad")
+
+
+def check_sources(settings: Settings, sources: Mapping[str, str], origin: str | None, as_json: bool) -> bool:
+    """Whether all of every source could be read. `sources` gives each one's form for showing."""
+    reports = []
+
+    async def command() -> None:
+        for source, shown in sources.items():
+            try:
+                report = await _check(settings, source, origin, as_json) | {"source": shown}
+            except ThroughlineError as error:
+                report = {"source": shown, "error": str(error)}
+                complain(f"Could not read {shown}: {error}")
+            else:
+                if not as_json:
+                    _show(report)
+            reports.append(report)
+
+    run(command())
+    if as_json:
+        say_json({"sources": reports})
+    return not any("error" in report or report["bad"] for report in reports)
+
+
+async def _check(settings: Settings, source: str, origin: str | None, with_records: bool) -> Result:
+    from ingest.check import check_source
+    from ingest.connector import Context
+    from ingest.sources import checked_origin
+
+    with tempfile.TemporaryDirectory(prefix="throughline-", ignore_cleanup_errors=True) as scratch:
+        context = Context(_work_dir(settings, source, Path(scratch)), checked_origin(origin))
+        try:
+            return asdict(await asyncio.to_thread(check_source, source, context, with_records=with_records))
+        finally:
+            context.stopped.set()
+
+
+def _work_dir(settings: Settings, source: str, scratch: Path) -> Path:
+    """A folder is told of the real one, so that it passes over the data folder as an import would."""
+    own = settings.data_dir / "work"
+    return own if os.path.isdir(source) and own.is_dir() else scratch / "work"
+
+
+def _show(report: Result) -> None:
+    say(f"{report['source']} ({report['kind']}): " + ", ".join(f"{report[count]:,} {count}" for count in COUNTS))
+    for problem in report["problems"]:
+        say(f"  {one_line(problem, PROBLEM_WIDTH)}")

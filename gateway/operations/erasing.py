@@ -1,0 +1,48 @@
+"""Erasing an origin, a source or a workspace, and waiting until the indexes have forgotten it too."""
+
+from typing import Self
+
+from pydantic import BaseModel, Field, model_validator
+
+from gateway.calls import Result
+from gateway.events import Emit, task
+from gateway.operations.importing import WaitArguments, wait_for_indexes
+from gateway.services import Services
+from graph.records import Scope
+from graph.store import Graph
+from ingest.origins import files_within, unknown
+
+
+class EraseArguments(BaseModel):
+    origin: str | None = Field(default=None, min_length=1)
+    source: str | None = Field(default=None, min_length=1)
+    everything: bool = False
+
+    @model_validator(mode="after")
+    def _names_one_thing(self) -> Self:
+        if (self.origin is not None) + (self.source is not None) + self.everything != 1:
+            raise ValueError("give exactly one of origin, source and everything")
+        return self
+
+
+async def erase(services: Services, scope: Scope, arguments: EraseArguments, emit: Emit) -> Result:
+    with task(emit, "Erasing"):
+        erased = await _erase(services.graph, scope, arguments)
+    await wait_for_indexes(services, scope, WaitArguments(), emit)
+    return {"erased": erased}
+
+
+async def _erase(graph: Graph, scope: Scope, arguments: EraseArguments) -> int:
+    """A name that matches nothing is an error, so that a slip of the pen never passes for an erasure."""
+    if arguments.everything:
+        return await graph.erase_workspace(scope)
+    stored, before = await graph.memory(scope).origins(), await graph.reader(scope).seq()
+    # A name is tried even if it is not listed: what its source has removed still has a history.
+    erased = await graph.erase_source(scope, origin=arguments.origin, source=arguments.source)
+    for file in files_within(arguments.origin, stored) if arguments.origin else ():
+        erased += await graph.erase_source(scope, origin=file.origin)
+    if erased or await graph.reader(scope).seq() != before:
+        return erased
+    if arguments.origin:
+        raise unknown("origin", arguments.origin, (one.origin for one in stored))
+    raise unknown("source", str(arguments.source), (one.source for one in stored))
