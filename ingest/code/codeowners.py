@@ -10,6 +10,8 @@ from ingest.markdown import Span
 LOCATIONS = (".github/CODEOWNERS", "CODEOWNERS", "docs/CODEOWNERS")  # Only the first that exists counts.
 MAX_BYTES = 3 * 2**20  # GitHub ignores a larger file.
 
+Pattern = tuple[tuple[str, ...], bool, bool]  # What a rule matches, however it was spelled.
+
 _WORD = re.compile(r"(?:\\.|\S)+")
 _OWNER = re.compile(r"@[A-Za-z0-9][\w-]*(?:/[\w.-]+)?|[^@\s]+@[\w-]+(?:\.[\w-]+)+")
 _ESCAPED = re.compile(r"\\(.)")
@@ -23,6 +25,10 @@ class Rule:
     parts: tuple[str, ...]  # The pattern between its slashes, as written.
     anchored: bool  # Otherwise it matches at any depth.
     folders_only: bool
+
+    @property
+    def pattern(self) -> Pattern:
+        return self.parts, self.anchored, self.folders_only
 
     @property
     def literal(self) -> str | None:

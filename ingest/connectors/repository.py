@@ -1,4 +1,4 @@
-"""A git repository, by path or URL: its components and their owners, its docs at HEAD, and its commits."""
+"""A git repository, by path or URL: its components and their owners over time, its docs at HEAD, and its commits."""
 
 import os
 import tempfile
@@ -7,7 +7,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from graph import aliases
-from graph.drafts import Alias, Batch, Claim, DocumentDraft, EntityDraft, Key
+from graph.drafts import Alias, Batch, Claim, DocumentDraft, EntityDraft, Key, Removal
 from graph.errors import InvalidInput
 from ingest.code import codeowners
 from ingest.code.codeowners import CodeOwners
@@ -18,6 +18,7 @@ from ingest.git.checkout import Checkout, open_path, open_url
 from ingest.git.command import GitFailed, is_repository
 from ingest.git.commits import commit_draft
 from ingest.git.history import History
+from ingest.git.ownership import ownership_items
 from ingest.git.remotes import file_url, is_url, without_credentials
 from ingest.git.tree import Tree
 from ingest.links import Shelf
@@ -93,18 +94,19 @@ class _Reader:
                 claims = (components.placement(manifest.path), *components.manifest_claims(manifest))
                 yield self._batch(manifest.path, self._file(manifest.path, manifest.text, claims))
         yield from self._read_pages(components)
-        if rules_text is not None:
-            path = self._codeowners[0]
-            yield from (Problem(f"{path}: {warning}") for warning in (*owners.errors, *components.warnings))
-            owned = [*self._keys.items(), (path, file_key(self._origin, path))]
-            claims = (components.placement(path), *components.ownership_claims(owned))
-            yield self._batch(path, self._file(path, rules_text, claims))
+        left: list[Key] = []
+        if rules_text is not None or not self._codeowners:
+            for path in self._codeowners:
+                yield from (Problem(f"{path}: {warning}") for warning in (*owners.errors, *components.warnings))
+            left = yield from ownership_items(self._checkout, self._tree, self._history, components, self._keys)
         for commit in self._history:
             yield Batch([commit_draft(commit, self._checkout, self._history, components)], origin=self._origin)
         if self._history.boundary:
             yield Problem("the clone is shallow, so older commits are missing; git fetch --unshallow gets them")
         types = {"doc", "file"} if self._history.boundary else {"doc", "file", "commit"}
         yield Listed(self._origin, SOURCE, frozenset(types))
+        if left:  # Pruning spares them for their past states, but a rewritten history may have left a later one.
+            yield Batch(removals=[Removal(key) for key in left], origin=self._origin)
 
     def _read_manifests(self) -> Generator[Problem, None, list[Manifest]]:
         manifests = []

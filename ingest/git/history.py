@@ -17,11 +17,12 @@ MAX_CO_AUTHORS = 50
 
 # With -z every field ends in a NUL. An empty field opens each commit, and changes follow as pairs of fields.
 _FIELDS = ("%H", "%aN", "%aE", "%at", "%ct", "%B")
-_LOG = (
-    *("log", "-z", "--date-order", "--raw", "--root", "--no-abbrev", "--no-renames", "--no-color", "--no-notes"),
+RAW_LOG = (
+    *("log", "-z", "--raw", "--root", "--no-abbrev", "--no-renames", "--no-color", "--no-notes"),
     *("--no-ext-diff", "--no-textconv", "--no-show-signature", "--ignore-submodules=none", f"-O{os.devnull}"),
-    *("--encoding=UTF-8", "--format=%x00" + "%x00".join(_FIELDS)),
+    "--encoding=UTF-8",
 )
+_LOG = (*RAW_LOG, "--date-order", "--format=%x00" + "%x00".join(_FIELDS))
 _CO_AUTHOR = re.compile(r"^[ \t]*co-authored-by:([^<>\n]{0,200}<[^<>\n]{1,200}>)[ \t]*$", re.IGNORECASE | re.MULTILINE)
 _LAST_SECOND = 253_402_300_799  # Of the year 9999.
 
@@ -52,6 +53,7 @@ class History:
         # A shallow clone's oldest commits seem to add every file; what they really changed is unknown.
         self.boundary = frozenset(shallow.read_text().split()) if shallow.is_file() else frozenset()
         self.count = 0
+        self.paths: set[str] = set()  # Of every file that there has ever been.
         self.files: dict[str, FileHistory] = {}
         self._canonical: dict[Signature, Signature] = {}
 
@@ -60,6 +62,7 @@ class History:
         named: dict[Signature, None] = {}
         for commit in self:
             self.count += 1
+            self.paths.update(commit.changes)
             named.update(dict.fromkeys(_co_authors(commit.message)))
             for path in commit.changes.keys() & blobs.keys():
                 file = self.files.setdefault(path, FileHistory(commit))
@@ -71,7 +74,7 @@ class History:
         if named:
             asked = "".join(f"{signature}\n" for signature in named).encode()
             answers = self._git.run("check-mailmap", "--stdin", stdin=asked).split(b"\n")
-            self._canonical = {old: Signature.parse(_text(new)) for old, new in zip(named, answers, strict=False)}
+            self._canonical = {old: Signature.parse(text_of(new)) for old, new in zip(named, answers, strict=False)}
 
     def co_authors(self, commit: Commit) -> list[Signature]:
         mapped = (self._canonical.get(signature, signature) for signature in _co_authors(commit.message))
@@ -86,9 +89,9 @@ class History:
                 if commit:
                     yield commit
                 name, author, email, authored, committed, message = islice(fields, len(_FIELDS))
-                signature = Signature(_text(author), _text(email))
-                words = unix_lines(_text(message)).strip()
-                commit = Commit(name.decode(), signature, _instant(authored), _instant(committed), words, {})
+                signature = Signature(text_of(author), text_of(email))
+                words = unix_lines(text_of(message)).strip()
+                commit = Commit(name.decode(), signature, instant_of(authored), instant_of(committed), words, {})
             elif commit:
                 commit.changes[path_of(next(fields))] = value.split()[3].decode()
         if commit:
@@ -106,12 +109,12 @@ def _co_authors(message: str) -> list[Signature]:
     return [Signature.parse(written) for written in _CO_AUTHOR.findall(message)[:MAX_CO_AUTHORS]]
 
 
-def _text(raw: bytes) -> str:
+def text_of(raw: bytes) -> str:
     try:
         return raw.decode()
     except UnicodeDecodeError:
         return raw.decode("cp1252", "replace")  # Old commits often hold Latin-1 without saying so.
 
 
-def _instant(seconds: bytes) -> int | None:
+def instant_of(seconds: bytes) -> int | None:
     return int(seconds) * SECOND if seconds.isdigit() and int(seconds) <= _LAST_SECOND else None

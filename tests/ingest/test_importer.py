@@ -86,7 +86,7 @@ async def test_a_repository_answers_who_owns_what_and_follows_a_handover(run, gr
     assert (await graph.status(scope)).seq == seq
 
     repository.commit({".github/CODEOWNERS": rules.replace("@ada", "@bo"), "api/README.md": None})
-    assert counts(await run(repository.path, origin="shop")) == {"added": 1, "changed": 1, "unchanged": 3, "removed": 1}
+    assert counts(await run(repository.path, origin="shop")) == {"added": 1, "changed": 2, "unchanged": 3, "removed": 1}
     assert await owners(graph, scope, "exporter/debug") == {"@acme/all", "@bo"}
 
 

@@ -1,0 +1,168 @@
+"""All that CODEOWNERS has ever spoken of, and what any one revision of it says about them."""
+
+import posixpath
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from functools import lru_cache
+from typing import NamedTuple
+
+from graph.drafts import Claim, EntityDraft, Key
+from ingest.code.codeowners import LOCATIONS, CodeOwners, Pattern, Rule
+from ingest.code.components import (
+    MAX_MATCHES,
+    ROOT,
+    SOURCE,
+    Components,
+    component_key,
+    file_key,
+    folders_of,
+    handles,
+    path_aliases,
+    spelled_out,
+)
+from ingest.people import Signature, github_account, person
+
+DETECTOR = "codeowners"
+
+
+class Subject(NamedTuple):
+    key: Key
+    path: str
+    is_folder: bool
+    placed: bool = True  # CODEOWNERS makes it an entity, and so says what it is part of.
+    last: int | None = None  # For a path that has gone, the last revision that named it.
+
+
+class Subjects:
+    """`texts` are the revisions, oldest first. `paths` are HEAD's files, and `past_paths` those of any commit."""
+
+    def __init__(
+        self,
+        components: Components,
+        documents: Mapping[str, Key],
+        texts: Sequence[str],
+        paths: Collection[str],
+        past_paths: Collection[str],
+    ) -> None:
+        self._components, self._origin = components, components.repository.key.source_id
+        self.warnings: list[str] = []
+        self._every, self._last_said, self._outdated = _every_pattern(texts)
+        known = {*components.folders, *components.files, *documents, *LOCATIONS}
+        folders = folders_of(paths)
+        named = self._once_named(known, {*paths, *folders}, {*paths, *past_paths})
+        known.update(one.path for one in named)
+        self._former = [
+            *self._bounded(named),
+            *self._bounded(self._once_matched(folders - known, True)),
+            *self._bounded(self._once_matched((path for path in paths if path not in known), False)),
+        ]
+        self._subjects = [
+            Subject(components.repository.key, ROOT, True, False),
+            *(Subject(key, path, True, path in components.named_folders) for path, key in components.folders.items()),
+            *(Subject(file_key(self._origin, path), path, False) for path in components.files),
+            *self._former,
+        ]
+        self._documents = {
+            path: key
+            for path, key in sorted(documents.items())
+            if components.stands_out(path)
+            or self._every.of_file(path) is not self._every.of_folder(components.container(path))
+        }
+
+    def former_entities(self) -> list[EntityDraft]:
+        """Those that only earlier rules single out. They leave a short name to whatever bears it now."""
+        taken = {posixpath.basename(path) for path in (*self._components.folders, *self._components.files)}
+        return [
+            EntityDraft(
+                one.key,
+                one.path,
+                path_aliases(one.path)[: 1 if posixpath.basename(one.path) in taken else None],
+                {"path": one.path, "packages": []} if one.is_folder else None,
+            )
+            for one in self._former
+        ]
+
+    def claims(self, number: int, location: str, text: str) -> Iterator[Claim]:
+        """What a revision says. A document has owners of its own only where they differ from its component's."""
+        owners, components = CodeOwners(text), self._components
+        naming = {rule.literal: rule for rule in owners.rules}
+        for key, path, is_folder, placed, last in self._subjects:
+            if last is None or number <= last:
+                rule = owners.of_folder(path) if is_folder else owners.of_file(path)
+                yield from self._owned(key, rule)
+                if placed:
+                    quoted = naming.get(path, rule)
+                    yield components.inside(key, path, rule, owners, DETECTOR, quoted.span if quoted else None)
+        itself = file_key(self._origin, location)
+        yield components.inside(itself, location, owners.of_file(location), owners, "file-path", None)
+        for path, key in (*self._documents.items(), (location, itself)):
+            rule = owners.of_file(path)
+            if handles(rule) != handles(owners.of_folder(components.container(path))):
+                yield from self._owned(key, rule)
+
+    def _owned(self, key: Key, rule: Rule | None) -> Iterator[Claim]:
+        if rule:
+            for written in rule.owners:
+                yield Claim("OWNED_BY", _owner(written, self._origin), key, "text_span", rule.span, detector=DETECTOR)
+
+    def _once_named(self, known: set[str], present: set[str], ever: set[str]) -> list[Subject]:
+        """The most recently named first."""
+        named: dict[str, Subject] = {}
+        rules = sorted(self._every.rules, key=lambda rule: -self._last_said[rule.pattern])
+        for rule, path, is_folder in spelled_out(rules, ever, folders_of(ever)):
+            last = self._last_said[rule.pattern]
+            if path not in known and path not in named:
+                named[path] = Subject(
+                    self._key(path, is_folder), path, is_folder, last=None if path in present else last
+                )
+        return list(named.values())
+
+    def _once_matched(self, paths: Iterable[str], is_folder: bool) -> list[Subject]:
+        """Those that a pattern singles out which has since gone or changed its owners, the nearest the root first."""
+        of = self._every.of_folder if is_folder else self._every.of_file
+        found = [
+            path
+            for path in (paths if self._outdated else ())
+            if (rule := of(path))
+            and rule.pattern in self._outdated
+            and rule is not self._every.of_folder(posixpath.dirname(path))
+        ]
+        return [
+            Subject(self._key(path, is_folder), path, is_folder)
+            for path in sorted(found, key=lambda path: (path.count("/"), path))
+        ]
+
+    def _key(self, path: str, is_folder: bool) -> Key:
+        return (component_key if is_folder else file_key)(self._origin, path)
+
+    def _bounded(self, subjects: list[Subject]) -> list[Subject]:
+        if len(subjects) > MAX_MATCHES:
+            self.warnings.append(
+                f"of {len(subjects):,} paths that only earlier rules single out, {MAX_MATCHES:,} are recorded"
+            )
+        return subjects[:MAX_MATCHES]
+
+
+def _every_pattern(texts: Sequence[str]) -> tuple[CodeOwners, dict[Pattern, int], set[Pattern]]:
+    """Each pattern once, the narrowest last; the last revision that had it; and those of lines that have gone."""
+    last_seen = {line: number for number, text in enumerate(texts) for line in text.split("\n")}
+    lines = list(last_seen)
+    rules = CodeOwners("\n".join(lines)).rules
+    last_said: dict[Pattern, int] = {}
+    spelling: dict[Pattern, str] = {}
+    for rule in rules:
+        spelling[rule.pattern] = line = lines[rule.line - 1]
+        last_said[rule.pattern] = max(last_said.get(rule.pattern, 0), last_seen[line])
+    current = {(rule.pattern, handles(rule)) for rule in rules if last_seen[lines[rule.line - 1]] == len(texts) - 1}
+    outdated = {rule.pattern for rule in rules if (rule.pattern, handles(rule)) not in current}
+    return CodeOwners("\n".join(spelling[one] for one in sorted(spelling, key=_narrowness))), last_said, outdated
+
+
+def _narrowness(pattern: Pattern) -> tuple[bool, bool, int, Pattern]:
+    """`*`, then paths by their depth, then names that match at any depth, such as `*.sql`."""
+    parts, anchored, _ = pattern
+    return parts != ("*",), not anchored or parts[0] == "**", len(parts), pattern
+
+
+@lru_cache(maxsize=4096)
+def _owner(written: str, origin: str) -> EntityDraft:
+    return github_account(written) if written.startswith("@") else person(Signature("", written), SOURCE, origin)
