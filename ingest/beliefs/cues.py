@@ -45,6 +45,7 @@ _PERIOD = re.compile(r"(?:fy|cy)\d{2,4}|20\d\d|q[1-4]|h[12]")
 _WORD = re.compile(r"[^\W_]+")
 _NOISE = re.compile(r"\([^()]*\)|:[a-z_]+:|^\W*\d{1,2}(?:\.\d{1,2})*[.)]?\s|\b(?:v|version )\d[\d.]*\b")
 _SPELLED_OUT = re.compile(r"objectives (?:and |& )?key results")
+_ANNOUNCES = re.compile(r" (?:is|are)[*_]*:[*_ ]*$")
 _LIVED_BY = re.compile(r"(.*) (?:that )?we (?:live|work) by")
 _JOINED = re.compile(r",|&|/|\+|\band\b")
 _POLICY = re.compile(
@@ -72,7 +73,7 @@ class Cue(NamedTuple):
 def read_cue(heading: str) -> Cue | None:
     if len(heading) > LONGEST_CUE or "?" in heading or "\0" in heading:
         return None
-    lowered = _SPELLED_OUT.sub("okrs", _NOISE.sub(" ", heading.lower()))
+    lowered = _SPELLED_OUT.sub("okrs", _NOISE.sub(" ", _ANNOUNCES.sub("", heading.lower())))
     words = " ".join(_WORD.findall(lowered))
     if _POLICY_LABEL.match(lowered) or (_POLICY.fullmatch(words) and not _ABOUT_POLICY.search(words)):
         return Cue(("policy",), PLAIN)
@@ -134,7 +135,7 @@ def may_have_cue(lowered: str) -> bool:
             before = lowered[max(at - LONGEST_CUE, 0) : at].rpartition("\n")[2]
             after = lowered[at : at + LONGEST_CUE].partition("\n")[0]
             if len(before) < LONGEST_CUE:
-                label = re.split(r"[:|]", after)[0]
+                label = re.split(r"[:|—–]| - ", after)[0]
                 if read_cue(_TAG.sub("", before + after)) or (label != after and read_cue(before + label)):
                     return True
             at = lowered.find(stem, at + len(after))

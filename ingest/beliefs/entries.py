@@ -76,7 +76,7 @@ def _may_be_entry(heading: str) -> bool:
 
 
 def _subheadings(outline: Outline, section: Section) -> list[Span]:
-    cues = (read_cue(child.name) for child in section.children)
+    cues = (read_cue(child.name) for child in section.children if child.blocks or child.children)
     own = read_cue(section.name)
     if any(cue and own and not cue.name and cue.types == own.types for cue in cues):
         return []  # The list is in that subsection, and its siblings talk about it.
@@ -104,16 +104,23 @@ def _entry(outline: Outline, span: Span, type_: BeliefType) -> Span:
         lead, rest = (phrases.trim(outline, part) for part in parts)
         if _FURNITURE.fullmatch(outline[lead]):
             return lead
-        runs_on = (
-            outline[rest][:1].islower()
-            and outline[parts[0][1], rest[0]].strip("*_") == " "
-            and outline[parts[0]][-1] not in ".:"
-        )
-        if lead[0] == lead[1] or _OBJECTIVE.fullmatch(outline[lead]):
-            span = rest
-        elif not runs_on and (type_ != "goal" or phrases.word_count(outline[lead]) >= GOAL_WORDS):
+        if _is_label(outline[lead], type_):
+            span = rest if not outline[rest][:1].islower() or _COLUMN.fullmatch(outline[lead]) else span
+        elif not _runs_on(outline, *parts):
             return lead
     return next(phrases.sentences(outline, span))
+
+
+def _is_label(lead: str, type_: BeliefType) -> bool:
+    """Whether a lead-in only numbers an entry or names its area, so that the entry itself follows."""
+    too_short = type_ == "goal" and phrases.word_count(lead) < GOAL_WORDS
+    return too_short or not lead or bool(_OBJECTIVE.fullmatch(lead) or _COLUMN.fullmatch(lead))
+
+
+def _runs_on(outline: Outline, lead: Span, rest: Span) -> bool:
+    """Whether words in bold are only the start of their sentence, as in `**Listen** before you speak`."""
+    joint = outline[lead[1] - 1, rest[0]].replace("*", "").replace("_", "")
+    return joint[:1].isalnum() and joint[1:] == " " and outline[rest][:1].islower()
 
 
 def _objectives(outline: Outline, section: Section) -> list[Span]:

@@ -112,7 +112,7 @@ class Outline:
             self._list_indent = self._list_indent if nested else indent
             self._add(Block("subitem" if nested else "item", start + item.end(), end))
         elif line[indent] == "|" or (block and block.kind in ("header", "row") and "|" in line):
-            self._add(Block("row", start, end))
+            self._add(Block("row", start + indent, end))
         elif (
             block and block.kind not in ("header", "row") and (not quote or block.kind == "quote") and not _leads(line)
         ):

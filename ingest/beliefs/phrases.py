@@ -21,6 +21,7 @@ _ORNAMENT = re.compile(
 _TRAILING = re.compile(r"[\s:;,\\\u2190-\u2bff\ufe0f\u200d\U0001f000-\U0001faff]")
 _BOLD_LEAD = re.compile(r"(\*\*|__)(.{1,200}?)\1[ \t]*+[:.–—-]?", re.DOTALL)
 _PLAIN_LEAD = re.compile(r"([^:\n]{1,100}?)(?::\s| [–-] | ?—)")
+_CELL = re.compile(r"[^|]+|(?<=\|)(?=\|)")
 _LINK = re.compile(r"!?\[[^\[\]]*+\](?:\([^()]*+\)|\[[^\[\]]*+\])|\[\[[^\[\]]*+\]\]|https?://\S++")
 _WORD = re.compile(r"[^\W_][\w'’-]*")
 _UNFINISHED = re.compile(
@@ -74,11 +75,7 @@ def lead_in(outline: Outline, span: Span) -> tuple[Span, Span] | None:
 
 
 def cells(outline: Outline, span: Span) -> list[Span]:
-    return [
-        (span[0] + cell.start(), span[0] + cell.end())
-        for cell in re.finditer(r"[^|]+", outline[span].rstrip())
-        if cell[0].strip()
-    ]
+    return [cell.span() for cell in _CELL.finditer(outline.text, *span)]
 
 
 def word_count(text: str) -> int:
