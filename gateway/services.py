@@ -3,16 +3,19 @@
 import asyncio
 from collections.abc import AsyncIterator
 from contextlib import AsyncExitStack, asynccontextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 
+from gateway.clock import keeping_time
 from gateway.engines.stack import Engines, open_engines
 from gateway.events import Emit, ignore, task
 from gateway.folder import DataFolder
 from gateway.settings import Settings, reveal
 from gateway.tasks import together
+from graph.beliefs.rules import BeliefRules
 from graph.database import Database
 from graph.migrations import FORMAT_VERSION, migrate
 from graph.store import Graph
+from ingest.beliefs import belief_annotator
 from ingest.chunking import make_chunker
 from search.models import LocalEmbedder
 from search.stack import SearchConfig, SearchStack, open_search
@@ -44,6 +47,11 @@ def search_config(settings: Settings, engines: Engines) -> SearchConfig:
     )
 
 
+def open_graph(settings: Settings, database: Database, embedder: LocalEmbedder) -> Graph:
+    rules = BeliefRules(**{field.name: getattr(settings, f"belief_{field.name}") for field in fields(BeliefRules)})
+    return Graph(database, make_chunker(embedder.tokenizer.spans, embedder.max_tokens), belief_annotator(rules), rules)
+
+
 @asynccontextmanager
 async def open_services(settings: Settings, emit: Emit = ignore, *, owned: bool = False) -> AsyncIterator[Services]:
     """Takes the data folder, or raises FolderBusy, unless the caller has `owned` it already or needs none."""
@@ -65,7 +73,8 @@ async def open_services(settings: Settings, emit: Emit = ignore, *, owned: bool 
             await migrate(database)
             if not settings.stateless:
                 folder.record_format(FORMAT_VERSION)
-            graph = Graph(database, make_chunker(embedder.tokenizer.spans, embedder.max_tokens))
+            graph = open_graph(settings, database, embedder)
+            await stack.enter_async_context(keeping_time(graph))
             search = await stack.enter_async_context(open_search(graph, embedder, search_config(settings, engines)))
         yield Services(settings, engines, database, graph, search, embedder)
 

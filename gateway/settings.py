@@ -5,8 +5,8 @@ from typing import Annotated, Any, Self
 from urllib.parse import urlsplit
 
 import platformdirs
-from pydantic import AfterValidator, Field, SecretStr, ValidationError, model_validator
-from pydantic_settings import BaseSettings, SettingsConfigDict
+from pydantic import AfterValidator, BeforeValidator, Field, SecretStr, ValidationError, model_validator
+from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 
 from graph.errors import InvalidInput
 
@@ -42,6 +42,11 @@ def _absolute(path: Path) -> Path:
         raise ValueError(str(error)) from error
 
 
+def _words(value: object) -> object:
+    return value.lower().replace(",", " ").split() if isinstance(value, str) else value
+
+
+Words = Annotated[frozenset[str], NoDecode, BeforeValidator(_words)]
 Name = Annotated[str, AfterValidator(_name)]
 Folder = Annotated[Path, AfterValidator(_absolute)]
 HttpUrl = Annotated[str, _url("http", "https")]
@@ -60,6 +65,13 @@ class Settings(BaseSettings):
     max_body_bytes: int = Field(default=32 * 2**20, ge=1024)
     max_depth: int = Field(default=20, ge=1)
     max_page_size: int = Field(default=500, ge=1)
+
+    belief_document_types: Words = frozenset({"doc", "page"})
+    belief_ignored_sources: Words = frozenset({"slack", "discord", "linear", "github"})
+    belief_corroboration: int = Field(default=2, ge=1)
+    belief_standing_days: float = Field(default=14, ge=0, le=36_500)
+    belief_likeness: float = Field(default=0.7, gt=0, le=1)
+    belief_churn: float = Field(default=0.05, ge=0, le=1)
 
     neo4j_url: BoltUrl | None = None
     neo4j_user: str = "neo4j"

@@ -122,7 +122,7 @@ def _take(write: Write, document: _Document, draft: DocumentDraft) -> Outcome:
         raise Forbidden("its key is taken by a document that you may not read")
     if not draft.keep_audience and not write.scope.reads(audience(draft.audience)):
         raise Forbidden("its audience must include one of your own groups")
-    if document.erased and not write.strict:
+    if document.erased and not write.restore:
         return Outcome(document.id, "skipped", "it was erased")
 
     history = document.history
@@ -241,7 +241,6 @@ async def _write_entities(write: Write, documents: list[_Document]) -> int:
             previous_version_id=newest["previous_version_id"],
             removed_at=document.history.removed_at(),
             origin=entity.get("origin") or write.origin,
-            revived=document.erased or None,
         )
         document.audience_changed = bool(was.get("version_id")) and entity.get("audience") != was.get("audience")
         for alias in _own_aliases(document):

@@ -25,6 +25,7 @@ class Folded:
     fact: Fact
     evidence: list[Row] = field(default_factory=list)
     edges: list[Row] = field(default_factory=list)
+    is_new: bool = True  # It had no evidence or edge before.
 
 
 def fact_of(evidence: Row) -> Fact:
@@ -75,6 +76,7 @@ async def refold(write: Write) -> dict[str, Folded]:
     for row in await write.each("write/load_facts", "facts", known):
         folded[row["id"]].evidence = [one for one in row["evidence"] if one["id"] not in pending]
         folded[row["id"]].edges = row["edges"]
+        folded[row["id"]].is_new = not (row["evidence"] or row["edges"] or row["id"] in write.facts_to_forget)
     for evidence in pending.values():
         folded[evidence["relationship_id"]].evidence.append(evidence)
     write.without_edges.clear()

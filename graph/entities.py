@@ -41,7 +41,7 @@ def alias_id(entity: str, alias: Alias) -> str:
 
 def aliases_of(end: End) -> list[Alias]:
     if isinstance(end, EntityDraft):
-        found = [Alias(aliases.NAME, end.name), *end.aliases]
+        found = [*end.aliases] if end.properties else [Alias(aliases.NAME, end.name), *end.aliases]
     elif isinstance(end, Placeholder):
         found = [end.alias, *([Alias(aliases.SHORT, end.name)] if end.name else [])]
     else:
@@ -77,6 +77,12 @@ def check_key(write: Write, key: Key) -> None:
         raise InvalidInput("the source and the source id must not be blank")
 
 
+def _check_draft(write: Write, draft: EntityDraft) -> None:
+    check_key(write, draft.key)
+    if draft.key.type in ("statement", "belief") and not draft.properties:
+        raise InvalidInput(f"a {draft.key.type} needs more than a name; write it as a {draft.key.type}")
+
+
 def type_of_end(write: Write, end: End) -> str | None:
     """Check that an end may be linked. Its type is None for a placeholder, which has only a guess."""
     entity = write.entities[end_id(write.scope.workspace, end)]
@@ -84,7 +90,7 @@ def type_of_end(write: Write, end: End) -> str | None:
         write.ontology.check_entity_type(end.type)
         return None
     if isinstance(end, EntityDraft):
-        check_key(write, end.key)
+        _check_draft(write, end)
         return end.key.type
     canonical = entity and write.canonical(entity["id"])
     if not entity or not canonical or not all(write.scope.reads(one.get("audience")) for one in (entity, canonical)):
@@ -110,11 +116,16 @@ def new_entity(write: Write, id_: str, key: Key, name: str, basis: str) -> Row:
 
 async def declare_entities(write: Write, drafts: Sequence[EntityDraft]) -> list[Outcome]:
     await load_ends(write, drafts)
+    ids = [entity_id(write.scope.workspace, draft.key) for draft in drafts]
+    absent = (id_ for id_ in ids if not write.restore and write.entities[id_] is None)
+    erased = {row["id"] for row in await write.each("write/erased", "ids", absent)}
     outcomes = []
-    for draft in drafts:
-        id_ = entity_id(write.scope.workspace, draft.key)
+    for id_, draft in zip(ids, drafts, strict=True):
+        if id_ in erased:
+            outcomes.append(Outcome(id_, "skipped", "it was erased"))
+            continue
         try:
-            check_key(write, draft.key)
+            _check_draft(write, draft)
             if not draft.name.strip():
                 raise InvalidInput("the name must not be blank")
             stored = write.entities[id_]
@@ -153,6 +164,8 @@ def describe(write: Write, id_: str, end: EntityDraft | Placeholder, support: Su
         entity["origin"] = write.origin
         write.save_entity(entity)
     if entity["basis"] != DOCUMENT:
+        if not support and entity.get("removed_at") is not None:
+            entity["removed_at"], new = None, True
         altered |= _rename(write, entity, end, support)
     for alias in aliases_of(end):
         altered |= add_alias(write, entity, alias, support)
@@ -169,7 +182,11 @@ def changed(write: Write, entity: Row, action: str = "changed") -> None:
     write.reindex(id_)
     if entity.get("canonical_id"):
         write.reindex(entity["canonical_id"])
-    if id_ not in write.created:
+    if entity.get("stance"):
+        write.to_archive.add(id_)
+    elif entity.get("belief_type"):
+        write.to_weigh.add(id_)
+    elif id_ not in write.created:
         write.to_identify.add(id_)
     if action != "changed" or id_ not in write.created:
         write.record("entity", id_, action)
@@ -186,27 +203,27 @@ def _widen(entity: Row, audience: Audience) -> bool:
 def _rename(write: Write, entity: Row, end: EntityDraft | Placeholder, support: Support | None) -> bool:
     """A declaration outranks public evidence, which outranks limited evidence. Among equals the later one wins."""
     rank = 2 if support is None else 1 if support.audience is None else 0
+    best = (entity.get("described_rank", -1), entity.get("described_at", DAWN))
+    values: Row
     if isinstance(end, Placeholder):
         # Guesses have no dates, so the choice among them goes by their spelling alone.
-        values, at = {"name": end.name or end.alias.value, "type": end.type}, DAWN
-        wins = (rank, values["name"], end.type) >= (entity.get("described_rank", -1), entity["name"], entity["type"])
+        values, at, undated = {"name": end.name or end.alias.value, "type": end.type}, DAWN, False
+        wins = (rank, values["name"], end.type) >= (best[0], entity["name"], entity["type"])
     else:
-        values = {"name": end.name.strip() or end.key.source_id}
+        values = {"name": end.name.strip() or end.key.source_id, **(end.properties or {})}
         at = end.updated_at if end.updated_at is not None else support.at if support else write.now
-        best = (entity.get("described_rank", -1), entity.get("described_at", DAWN))
         undated = support is None and end.updated_at is None
         wins = undated or (rank, at, values["name"]) >= (*best, entity["name"])
-        if end.metadata is not None and (wins or (entity["metadata_json"] == "{}" and (rank or not best[0]))):
-            values["metadata_json"] = to_json(end.metadata)
-        if undated and best[0] == rank and values.items() <= entity.items():
-            return False
     if not wins:
-        values.pop("name")
-        values.pop("type", None)
-    elif (rank, at) != (entity.get("described_rank"), entity.get("described_at")):
+        values = {}
+    # A description that loses may still fill a gap, unless fewer may read it than may read the entity.
+    fills_gap = entity["metadata_json"] == "{}" and (rank > 0 or best[0] <= 0)
+    if isinstance(end, EntityDraft) and end.metadata is not None and (wins or fills_gap):
+        values["metadata_json"] = to_json(end.metadata)
+    altered = any(entity.get(name) != value for name, value in values.items())
+    if wins and (rank, at) != best and (altered or rank != best[0] or not undated):
         entity.update(described_rank=rank, described_at=at)
         write.save_entity(entity)
-    altered = not values.items() <= entity.items()
     entity.update(values)
     return altered
 
@@ -238,4 +255,6 @@ def add_alias(write: Write, entity: Row, alias: Alias, support: Support | None) 
     write.save_alias(id_, row)
     if row.get("identifies"):
         write.new_identifiers.add((alias.type, row["key"]))
+    elif alias.type == aliases.NAME and entity["type"] == "person":
+        write.new_names.add(row["key"])
     return True

@@ -2,10 +2,16 @@
 
 from collections.abc import Sequence
 
-from graph.database import Row
-from graph.edges import fact_of
-from graph.support import delete_entities
+import orjson
+
+from graph.entities import IMPLIED
+from graph.errors import Forbidden
+from graph.ids import digest
+from graph.support import delete_entities, erase_evidence
 from graph.write import Write
+
+PART = 500  # Entities, or records of another kind, in one transaction.
+ERASED = "erased"
 
 
 async def erase_entities(write: Write, ids: Sequence[str]) -> list[str]:
@@ -17,21 +23,75 @@ async def erase_entities(write: Write, ids: Sequence[str]) -> list[str]:
     found = [
         id_ for id_ in dict.fromkeys(ids) if (one := write.entities[id_]) and write.scope.reads(one.get("audience"))
     ]
-    documents = [id_ for id_ in found if write.entity(id_).get("version_id")]
-    evidence = await write.read_evidence("write/evidence_of_documents", documents)
-    evidence += await write.read_evidence("write/evidence_of_entities", found)
-    await erase_evidence(write, evidence)
-    await delete_entities(write, found)
-    await write.each("write/save_tombstones", "rows", ({"id": id_, "erased": True} for id_ in documents))
     for id_ in found:
-        write.decide("entity", id_, "erased", "erasure was asked for")
+        write.decide("entity", id_, ERASED, "erasure was asked for", audience=write.entity(id_).get("audience"))
+    await erase_evidence(write, await write.read_evidence("write/evidence_of_documents", found))
+    await delete_entities(write, found)
+    origin = write.origin and _origin_id(write, write.origin)
+    await write.each("write/save_tombstones", "rows", ({"id": id_, ERASED: True} for id_ in found if not origin))
+    await _erase_notes(write, set(found))
     return found
 
 
-async def erase_evidence(write: Write, evidence: Sequence[Row]) -> None:
-    for one in evidence:
-        write.facts[one["relationship_id"]] = fact_of(one)
-        write.facts_to_forget.add(one["relationship_id"])
-        write.to_support.update((one["from_id"], one["to_id"]))
+async def _erase_notes(write: Write, ids: set[str]) -> None:
+    """The reason that a person gave for a decision may quote what it was about."""
+    rows = await write.each("write/decisions_about", "ids", ids)
+    for row in rows:
+        entries = orjson.loads(row["entries_json"])
+        for entry in entries:
+            if "reason" in entry and "by" not in entry and ids.intersection((entry["id"], *entry["about"])):
+                entry["reason"] = ERASED
+        row["entries_json"] = orjson.dumps(entries).decode()
+    await write.each("write/rewrite_changes", "rows", rows)
+
+
+def _origin_id(write: Write, origin: str) -> str:
+    return digest(write.scope.workspace, origin)
+
+
+async def check_origin(write: Write) -> None:
+    """Refuse a batch from an origin that was erased, unless it is being restored."""
+    if write.origin and await write.run("write/erased", ids=[_origin_id(write, write.origin)]):
+        if not write.restore:
+            raise Forbidden(f"{write.origin} was erased; import it with --restore-erased to bring it back")
+        await write.run("write/save_tombstones", rows=[{"id": _origin_id(write, write.origin)}])
         write.dirty = True
-    await write.each("write/delete_evidence", "ids", {one["id"] for one in evidence})
+
+
+async def erase_source_part(write: Write, origin: str | None, source: str | None) -> int | None:
+    """Erase the next part of a source. Returns how many entities went, or None when nothing was left."""
+    statement = "write/origin_part" if origin else "write/source_part"
+    ids = [row["id"] for row in await write.run(statement, name=origin or source, limit=PART)]
+    await write.load(ids)
+    entities = [write.entity(id_) for id_ in ids]
+    origins = {origin} if origin else {one["origin"] for one in entities if one.get("origin")}
+    evidence = await write.each("write/evidence_of_origins", "origins", [origin] if origin else origins, limit=PART * 4)
+    if not (ids or evidence):
+        return None
+    if origin:
+        # One tombstone covers all that an origin has or will have.
+        write.origin = origin
+        await write.run("write/save_tombstones", rows=[{"id": _origin_id(write, origin), ERASED: True}])
+    await erase_evidence(write, [row["evidence"] for row in evidence])
+    if len(evidence) == PART * 4:
+        return 0
+    erased = await erase_entities(write, [one["id"] for one in entities if one.get("version_id") or one.get("text")])
+    for entity in entities:
+        if entity["id"] not in erased:
+            # A person or a component stays for as long as evidence from elsewhere names it.
+            entity.update(basis=IMPLIED, origin=None, metadata_json="{}", described_rank=-1)
+            write.save_entity(entity)
+            write.to_support.add(entity["id"])
+    return len(ids)
+
+
+async def erase_workspace_part(write: Write) -> int | None:
+    """Erase the next part of a workspace. Its sequence number stays, and index jobs outlive the rest."""
+    ids = [row["id"] for row in await write.run("write/workspace_part", limit=PART)]
+    await write.each("write/delete_entities", "ids", ids)
+    for id_ in ids:
+        write.reindex(id_)
+    deleted = 0 if ids else (await write.run("write/delete_workspace_records", limit=PART * 10))[0]["deleted"]
+    write.dirty = bool(ids or deleted)
+    write.unrecorded = True
+    return len(ids) if write.dirty else None

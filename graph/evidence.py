@@ -1,6 +1,6 @@
 """The gate for facts: claims and assertions are checked against the ontology, and become evidence."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 from graph.audiences import widest
@@ -125,15 +125,29 @@ async def write_assertions(write: Write, assertions: Sequence[Assertion]) -> lis
     revive = {id_ for id_, one in old.items() if one.get("retracted_at") and (write.strict or not one.get("rejected"))}
     for id_ in made.keys() - old.keys() | revive:
         write.save_evidence(made[id_])
+    records = {one["record_id"] for one in made.values() if one["record_id"]}
+    earlier = await write.read_evidence("write/evidence_of_records", records)
+    replaced = retract(write, (one for one in earlier if one["id"] not in made))
+
+    def settled(outcome: Outcome, found: list[Row]) -> Outcome:
+        if outcome.action != "added":
+            return outcome
+        if any(one["record_id"] in replaced for one in found):
+            return outcome._replace(action="changed")
+        return outcome if any(one["id"] in write.evidence for one in found) else outcome._replace(action="unchanged")
+
     return [
-        (
-            outcome._replace(action="unchanged")
-            if outcome.action == "added" and not any(one["id"] in write.evidence for one in found)
-            else outcome,
-            [write.evidence.get(one["id"]) or old[one["id"]] for one in found],
-        )
+        (settled(outcome, found), [write.evidence.get(one["id"]) or old[one["id"]] for one in found])
         for outcome, found in results
     ]
+
+
+def retract(write: Write, evidence: Iterable[Row]) -> set[str]:
+    """Take evidence off the record. Returns the ids of the source's records that it stood for."""
+    live = [one for one in evidence if one.get("retracted_at") is None]
+    for one in live:
+        write.save_evidence(one | {"retracted_at": write.now})
+    return {one["record_id"] for one in live if one.get("record_id")}
 
 
 def _assert(write: Write, assertion: Assertion, versions: dict[str, Row]) -> tuple[Outcome, list[Row]]:
@@ -151,6 +165,8 @@ def _assert(write: Write, assertion: Assertion, versions: dict[str, Row]) -> tup
         "weight": assertion.weight,
         "metadata_json": to_json(assertion.metadata) if assertion.metadata else None,
         "actor": write.origin or write.scope.actor,
+        "source_id": assertion.source_id,
+        "record_id": assertion.source_id and digest(write.scope.workspace, write.origin, assertion.source_id),
     }
     grounds = [_ground(write, assertion, citation, versions) for citation in assertion.citations]
     found, bands = [], set()
@@ -173,7 +189,11 @@ def _assert(write: Write, assertion: Assertion, versions: dict[str, Row]) -> tup
         return Outcome(
             "", "proposed", f"a model's confidence from {REVIEW_FROM} up to {ACCEPT_FROM} needs review"
         ), found
-    return Outcome("", "dropped", f"a model's confidence is below {REVIEW_FROM}"), []
+    reason = f"a model's confidence is below {REVIEW_FROM}"
+    about = [end_id(write.scope.workspace, end) for end in ends]
+    readers = widest(write.entity(citation.document_id).get("audience") for citation in assertion.citations) or None
+    write.decide("relationship", digest(type_, about), "dropped", reason, *about, by="gate", audience=readers)
+    return Outcome("", "dropped", reason), []
 
 
 def _audience_of(write: Write, cited: Row, ends: tuple[End, End]) -> list[str] | None:

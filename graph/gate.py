@@ -2,14 +2,16 @@
 
 from dataclasses import dataclass
 
+from graph.archive import remove_statements
 from graph.database import Row
 from graph.documents import write_documents
-from graph.drafts import Batch, Chunker
+from graph.drafts import Batch, Chunker, Key
 from graph.edges import Folded, fact_of
 from graph.entities import declare_entities
+from graph.erasure import check_origin
 from graph.errors import LimitExceeded
 from graph.evidence import write_assertions
-from graph.fold import spans
+from graph.fold import spans, verdict
 from graph.settle import settle
 from graph.times import DAWN, FOREVER
 from graph.write import Outcome, Write
@@ -36,9 +38,15 @@ def check_size(batch: Batch) -> None:
 
 
 async def write_batch(write: Write, batch: Batch, chunker: Chunker) -> WriteResult:
-    write.origin = batch.origin
+    write.origin, write.restore = batch.origin, batch.restore or write.restore
+    await check_origin(write)
     entities = await declare_entities(write, batch.entities)
-    documents, removed = await write_documents(write, batch.documents, batch.removals, chunker)
+    of_statements = [
+        one for one in batch.removals if isinstance(one.document, Key) and one.document.type == "statement"
+    ]
+    removals = list(set(batch.removals).difference(of_statements))
+    documents, removed = await write_documents(write, batch.documents, removals, chunker)
+    removed += await remove_statements(write, of_statements)
     asserted = await write_assertions(write, batch.assertions)
     for _, evidence in asserted:
         # A repeated assertion changes nothing, but its caller is still owed the edge.
@@ -62,6 +70,8 @@ def _outcome(write: Write, outcome: Outcome, evidence: list[Row], folded: dict[s
         and any(span.start < edge.get("until", FOREVER) and span.end > edge.get("since", DAWN) for span in own)
     ]
     if not edges:
-        return outcome if outcome.action == "proposed" else Outcome("", "dropped", "it was rejected, or never holds")
+        if outcome.action == "proposed" and verdict(fact.evidence) is None:
+            return outcome
+        return Outcome("", "dropped", "it was rejected, or never holds") if write.strict else outcome
     edge = max(edges, key=lambda one: one.get("since", DAWN))
     return Outcome(edge["id"], "unchanged" if outcome.action == "proposed" else outcome.action)

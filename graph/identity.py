@@ -107,6 +107,7 @@ async def resolve_identities(write: Write) -> None:
         entity["canonical_id"] = None if canonical == id_ else canonical
         write.save_entity(entity)
         moved.append(id_)
+        write.moved.add(id_)
         if not entity.get("placeholder"):
             await write.load([before])
             for one in (id_, before, canonical):
@@ -120,9 +121,12 @@ async def resolve_identities(write: Write) -> None:
 
 
 def _explain(write: Write, entity: Row, before: str, canonical: str) -> None:
+    if entity["id"] in write.by_hand:
+        return
     if canonical == entity["id"]:
-        write.decide("entity", entity["id"], "separated", "nothing ties them any more", before, by="identity")
-    elif not entity.get("merged_into"):
+        others = [before] if write.entities[before] else []
+        write.decide("entity", entity["id"], "separated", "nothing ties them any more", *others, by="identity")
+    else:
         reason = "they share an identifying alias, or are each tied to a third"
         write.decide("entity", entity["id"], "merged", reason, canonical, by="identity")
 

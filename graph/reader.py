@@ -98,6 +98,11 @@ class Reader(Scoped):
         rows = await self._read("read/aliases", ids=list(ids), limit=first)
         return {row["id"]: [AliasRecord.of(one) for one in row["aliases"]] for row in rows}
 
+    async def merged(self, ids: Iterable[str], first: int) -> dict[str, list[EntityRecord]]:
+        """The entities that give way to each of these, as they are stored."""
+        rows = await self._read("read/merged", ids=list(ids), limit=first)
+        return {row["id"]: [entity_record(one) for one in row["members"]] for row in rows}
+
     async def match_aliases(self, keys: Iterable[str], per_key: int = 10, type: str | None = None) -> list[AliasMatch]:
         """The holders of each alias key, best first."""
         wanted = list(dict.fromkeys(keys))
@@ -135,6 +140,15 @@ class Reader(Scoped):
         rows = await self._read("read/fact_ends", ids=list({id_[:ID_LENGTH] for id_ in wanted}))
         edges = (edge for row in rows for edge in row["edges"] if past or "retracted_at" not in edge)
         return {edge["id"]: EdgeRecord.of(edge) for edge in edges if edge["id"] in wanted}
+
+    async def past_edges(self, ids: Iterable[str]) -> dict[str, EdgeRecord]:
+        return await self.edges(ids, past=True)
+
+    async def fact_evidence(self, fact_ids: Iterable[str]) -> dict[str, list[EvidenceRecord]]:
+        """All that asserts each fact, whether or not it counts."""
+        facts = [(id_, FOREVER) for id_ in fact_ids]
+        rows = await self._read("read/evidence", facts=facts, limit=EVIDENCE_SCAN, forever=FOREVER)
+        return {row["fact"][0]: [EvidenceRecord.of(e) for e in row["evidence"] if not e.get("effect")] for row in rows}
 
     async def evidence(self, edges: Sequence[EdgeRecord]) -> list[list[EvidenceRecord]]:
         """For each edge, the evidence that makes its fact hold in its interval, as known while it was on record."""

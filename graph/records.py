@@ -55,6 +55,7 @@ class EntityRecord(Stored):
     origin: str | None = None
     audience: list[str] | None = None
     removed_at: int | None = None
+    archived_at: int | None = None  # When a statement or a belief stopped holding. Search then leaves it out.
     version_id: str | None = None  # Set on documents alone: their current version.
 
 
@@ -90,8 +91,7 @@ class StatementRecord(EntityRecord):
     perspective: str | None = None
     domain: str | None = None
     occurred_at: int | None = None
-    archived_on: int | None = None  # As it was written.
-    archived_at: int | None = None  # The same or, if earlier, when another superseded it.
+    archived_on: int | None = None  # By its source or by hand. `archived_at` also counts being superseded.
 
 
 @dataclass(frozen=True, slots=True)
@@ -298,6 +298,67 @@ class Step:
 class Hop:
     steps: list[Step]
     truncated: bool
+
+
+@dataclass(frozen=True, slots=True)
+class Work:
+    """A person's authorship or review of something, and when that was."""
+
+    edge: EdgeRecord
+    person: EntityRecord
+    at: int
+
+
+@dataclass(frozen=True, slots=True)
+class OriginRecord(Stored):
+    source: str
+    entities: int
+    origin: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class ReviewRecord(Stored):
+    """Of kind relationship, merge or contradiction; open, accepted or rejected."""
+
+    id: str
+    kind: str
+    status: str
+    from_id: str
+    to_id: str
+    reason: str
+    created_at: int
+    fact_id: str | None = None
+    relationship_type: str | None = None
+    confidence: float | None = None
+    decided_at: int | None = None
+    decided_by: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class ChangeRecord(Stored):
+    """One entry of a Change. With a `reason` it is a decision: of the rule named in `by`, or else of the actor."""
+
+    seq: int
+    index: int
+    created_at: int
+    actor: str
+    kind: str
+    id: str
+    action: str
+    reason: str | None = None
+    by: str | None = None
+    about: Sequence[str] = ()
+    audience: list[str] | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class TimelineRecord:
+    """An edge that began or ended, a version, or the entity's own creation, removal or archiving."""
+
+    at: int
+    kind: str
+    edge: EdgeRecord | None
+    version_id: str | None
 
 
 @dataclass(frozen=True, slots=True)

@@ -31,7 +31,7 @@ def statement_draft(
         "perspective": perspective,
         "domain": domain,
         "occurred_at": occurred_at,
-        "archived_on": archived_on,
+        "source_archived_at": archived_on,
     }
     name = " ".join(content.split())[:NAME_LENGTH] or source_id
     return EntityDraft(Key("statement", source, source_id), name, aliases, metadata or {}, properties=properties)

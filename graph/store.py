@@ -1,16 +1,24 @@
 """The graph, as the rest of Throughline sees it."""
 
 import asyncio
-from collections.abc import Awaitable, Callable, Sequence
+from collections.abc import Awaitable, Callable, Collection, Sequence
+from dataclasses import replace
+from functools import partial
 from typing import TypeVar
 from weakref import WeakValueDictionary
 
 from graph import times
+from graph.beliefs.acts import weigh_again
+from graph.beliefs.rules import BeliefRules
+from graph.chronicle import Chronicle
+from graph.corrections import retract_records
 from graph.database import Database, Transaction
-from graph.drafts import Batch, Chunker, Key
-from graph.erasure import erase_entities
+from graph.drafts import Annotator, Batch, Chunker, Key
+from graph.erasure import erase_entities, erase_source_part, erase_workspace_part
+from graph.errors import Forbidden, InvalidInput
 from graph.gate import WriteResult, check_size, write_batch
 from graph.jobs import IndexQueue
+from graph.memory import Memory
 from graph.ontology import load_ontology
 from graph.reader import Reader
 from graph.records import NOW, Scope, StatusRecord, When
@@ -20,9 +28,15 @@ from graph.write import Write
 
 T = TypeVar("T")
 
+RECORDS_AT_ONCE = 1000
+
 
 class Graph:
-    def __init__(self, database: Database, chunker: Chunker) -> None:
+    def __init__(
+        self, database: Database, chunker: Chunker, annotator: Annotator | None = None, rules: BeliefRules | None = None
+    ) -> None:
+        self.rules = rules or BeliefRules()
+        self._annotator = annotator
         self.database = database
         self.jobs = IndexQueue(database)
         self._chunker = chunker
@@ -40,13 +54,20 @@ class Graph:
     def walker(self, scope: Scope, when: When = NOW) -> Walker:
         return Walker(self.database, scope, when)
 
+    def memory(self, scope: Scope) -> Memory:
+        return Memory(self.database, scope)
+
+    def chronicle(self, scope: Scope) -> Chronicle:
+        return Chronicle(self.database, scope)
+
     async def transact(self, scope: Scope, work: Callable[[Write], Awaitable[T]], strict: bool = True) -> T:
         """Run `work` under the workspace's lock, settle what follows from it, and commit if anything changed."""
 
         async def attempt(transaction: Transaction) -> tuple[T, bool]:
             (state,) = await transaction.run("write/lock", workspace=scope.workspace, now=times.now())
             now = max(times.now(), state["updated_at"] + 1)
-            write = Write(transaction, scope, load_ontology(state["ontology_json"]), state["seq"] + 1, now, strict)
+            ontology = load_ontology(state["ontology_json"])
+            write = Write(transaction, scope, ontology, state["seq"] + 1, now, strict, self.rules, restore=strict)
             result = await work(write)
             await settle(write)
             return result, await write.commit()
@@ -61,10 +82,42 @@ class Graph:
     async def write(self, scope: Scope, batch: Batch, strict: bool = False) -> WriteResult:
         """Write a batch in one transaction. Bad input fails a strict write whole; otherwise it is skipped."""
         check_size(batch)
+        if (annotate := self._annotator) and batch.documents:
+            batch = replace(batch, documents=await asyncio.to_thread(lambda: list(map(annotate, batch.documents))))
         return await self.transact(scope, lambda write: write_batch(write, batch, self._chunker), strict)
 
     async def erase(self, scope: Scope, ids: Sequence[str]) -> list[str]:
         return await self.transact(scope, lambda write: erase_entities(write, ids))
+
+    async def erase_source(self, scope: Scope, origin: str | None = None, source: str | None = None) -> int:
+        """Erase all that came from an origin or a source, a part at a time. Returns how many entities went."""
+        if (origin is None) == (source is None):
+            raise InvalidInput("name either an origin or a source")
+        return await self._in_parts(scope, lambda write: erase_source_part(write, origin, source))
+
+    async def erase_workspace(self, scope: Scope) -> int:
+        return await self._in_parts(scope, erase_workspace_part)
+
+    async def _in_parts(self, scope: Scope, work: Callable[[Write], Awaitable[int | None]]) -> int:
+        if scope.groups is not None:
+            raise Forbidden("only a caller who may read everything may erase a whole source or workspace")
+        total = 0
+        while (erased := await self.transact(scope, work)) is not None:
+            total += erased
+        return total
+
+    async def prune_assertions(self, scope: Scope, origin: str, keep: Collection[str]) -> int:
+        """Retract the records of an origin that it no longer has."""
+        rows = await self.database.read("read/origin_records", workspace=scope.workspace, origin=origin)
+        gone = [row["record_id"] for row in rows if row["source_id"] not in keep]
+        for start in range(0, len(gone), RECORDS_AT_ONCE):
+            await self.transact(scope, partial(retract_records, ids=gone[start : start + RECORDS_AT_ONCE]))
+        return len(gone)
+
+    async def promote_due_beliefs(self) -> None:
+        """Weigh again, in every workspace, the candidates that have only been waiting for time to pass."""
+        for row in await self.database.read("beliefs/due", now=times.now()):
+            await self.transact(Scope(row["workspace"], actor="clock"), partial(weigh_again, ids=row["ids"]))
 
     async def origin_documents(self, scope: Scope, origin: str) -> dict[Key, str]:
         return await self.reader(scope).origin_documents(origin)

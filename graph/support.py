@@ -1,8 +1,11 @@
 """When evidence is hidden or erased, what only it implied is hidden or erased too."""
 
+from collections.abc import Sequence
+
 from graph import aliases
 from graph.audiences import widest
 from graph.database import Row
+from graph.edges import fact_of
 from graph.entities import IMPLIED, changed
 from graph.write import Write
 
@@ -43,16 +46,30 @@ def _narrow(write: Write, entity: Row, stored: list[Row], support: list[Row]) ->
     return altered or any(entity.get(name) != before.get(name) for name in ("audience", "name"))
 
 
+async def erase_evidence(write: Write, evidence: Sequence[Row]) -> None:
+    for one in evidence:
+        write.facts[one["relationship_id"]] = fact_of(one)
+        write.facts_to_forget.add(one["relationship_id"])
+        write.to_support.update((one["from_id"], one["to_id"]))
+        write.evidence.pop(one["id"], None)
+        write.dirty = True
+    await write.each("write/delete_evidence", "ids", {one["id"] for one in evidence})
+
+
 async def delete_entities(write: Write, ids: list[str]) -> None:
-    """Erase entities that no evidence names any more. Those that gave way to them stand for themselves again."""
+    """Erase entities and the evidence that names them. Those that gave way to them stand for themselves again."""
     await write.flush()
+    await erase_evidence(write, await write.read_evidence("write/evidence_of_entities", ids))
     for row in await write.each("identity/ties", "ids", ids):
         entity = write.entity(row["id"])
         write.to_identify.update(row["members"], filter(None, [entity.get("canonical_id")]))
         write.new_identifiers.update((alias["alias_type"], alias["key"]) for alias in row["aliases"])
+        if entity.get("belief_type"):
+            write.belief_types.add(entity["belief_type"])
         if not entity.get("placeholder"):
             write.reindex(entity["id"])
             write.reindex(entity.get("canonical_id") or entity["id"])
-        write.record("document" if entity.get("version_id") else "entity", entity["id"], "erased")
+        kind = "document" if entity.get("version_id") else "entity"
+        write.record(kind, entity["id"], "erased", audience=entity.get("audience"))
     await write.each("write/delete_entities", "ids", ids)
     write.entities.update(dict.fromkeys(ids))

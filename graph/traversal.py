@@ -8,7 +8,7 @@ from typing import Any
 from cypher import Direction
 from graph import times
 from graph.database import Database
-from graph.records import Count, EdgeRecord, EntityRecord, Hop, Page, PathRecord, Scope, Step, When, entity_record
+from graph.records import Count, EdgeRecord, EntityRecord, Hop, Page, PathRecord, Scope, Step, When, Work, entity_record
 from graph.roles import Role
 from graph.scoped import Scoped
 from graph.times import DAWN, FOREVER
@@ -50,6 +50,7 @@ class Walker(Scoped):
         direction: Direction,
         limit: int,
         min_confidence: float = 0.0,
+        far_types: Sequence[str] | None = None,
     ) -> dict[str, Hop]:
         """Up to `limit` edges of each entity, the surest of them first."""
         rows = await self._read(
@@ -59,6 +60,7 @@ class Walker(Scoped):
             ids=list(ids),
             limit=limit + 1,
             minConfidence=min_confidence,
+            farTypes=far_types,
             asOf=self.as_of,
             knownAt=self.known_at,
         )
@@ -141,9 +143,58 @@ class Walker(Scoped):
 
         return await spread(ids, expand, choose, CONTAINER_DEPTH, first)
 
-    def along(self, types: Sequence[str], direction: Direction) -> Expand:
+    async def members(self, ids: Iterable[str], first: int) -> dict[str, list[PathRecord]]:
+        """The people in each team, and in the teams that are part of it."""
+
+        def choose(steps: list[Step]) -> tuple[list[Step], list[Step]]:
+            people = [step for step in steps if step.end_type == "person"]
+            return people, [step for step in steps if step.end_type == "team"]
+
+        expand = self.along(("MEMBER_OF", "PART_OF"), "in", ("person", "team"))
+        return await spread(ids, expand, choose, CONTAINER_DEPTH, first)
+
+    async def owning_people(self, ids: Iterable[str], first: int) -> dict[str, list[PathRecord]]:
+        """The owners, each team that has members replaced by them."""
+        owners = await self.owners(ids, FAN_OUT)
+        members = await self.members({path.end_id for paths in owners.values() for path in paths}, first)
+        opened = {}
+        for id_, paths in owners.items():
+            longer = [
+                PathRecord(member.end_id, path.edges + member.edges)
+                for path in paths
+                for member in members[path.end_id] or [PathRecord(path.end_id, ())]
+            ]
+            nearest: dict[str, PathRecord] = {}
+            for path in sorted(longer, key=lambda path: len(path.edges)):
+                nearest.setdefault(path.end_id, path)
+            opened[id_] = list(nearest.values())[:first]
+        return opened
+
+    async def between(self, pairs: Iterable[tuple[str, str]], types: Sequence[str] | None) -> list[EdgeRecord]:
+        """The edges that join each pair directly."""
+        rows = await self._read(
+            "walk/between",
+            None if types is None else tuple(sorted(types)),
+            pairs=list(pairs),
+            asOf=self.as_of,
+            knownAt=self.known_at,
+        )
+        return [EdgeRecord.of(row["edge"]) for row in rows]
+
+    async def work_on(self, groups: Mapping[str, Sequence[str]], scan: int, limit: int) -> dict[str, list[Work]]:
+        """Who wrote or reviewed the most recent work on each group of entities."""
+        rows = await self._read(
+            "walk/work", parts=list(groups.items()), scan=scan, limit=limit, asOf=self.as_of, knownAt=self.known_at
+        )
+        return {
+            row["id"]: [Work(EdgeRecord.of(edge), entity_record(person), at) for edge, person, at in row["work"]]
+            for row in rows
+        }
+
+    def along(self, types: Sequence[str], direction: Direction, far_types: Sequence[str] | None = None) -> Expand:
         async def expand(frontier: list[str]) -> dict[str, list[Step]]:
-            return {id_: hop.steps for id_, hop in (await self.hop(frontier, types, direction, FAN_OUT)).items()}
+            hops = await self.hop(frontier, types, direction, FAN_OUT, far_types=far_types)
+            return {id_: hop.steps for id_, hop in hops.items()}
 
         return expand
 

@@ -6,6 +6,8 @@ from typing import Any, NamedTuple
 
 import orjson
 
+from graph.audiences import Audience
+from graph.beliefs.rules import BeliefRules
 from graph.database import Row, Transaction
 from graph.errors import ThroughlineError
 from graph.jobs import NAME_INDEXES, TEXT_INDEXES
@@ -42,13 +44,16 @@ class Write:
     seq: int
     now: int
     strict: bool
+    rules: BeliefRules
     origin: str | None = None
+    restore: bool = False  # What was erased may come back.
 
     entities: dict[str, Row | None] = field(default_factory=dict)  # As they will be stored; None is absent.
     aliases: dict[str, Row | None] = field(default_factory=dict)
     created: set[str] = field(default_factory=set)
     entries: list[Row] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
+    unrecorded: bool = False  # It appends no Change, since it is erasing them all.
     dirty: bool = False  # Something must be committed, though it may be no change that anyone can see.
 
     # Work that `graph.settle` has yet to do.
@@ -59,6 +64,12 @@ class Write:
     new_identifiers: set[tuple[str, str]] = field(default_factory=set)
     to_identify: set[str] = field(default_factory=set)
     to_support: set[str] = field(default_factory=set)
+    new_names: set[str] = field(default_factory=set)  # Alias keys that a person has just gained.
+    moved: set[str] = field(default_factory=set)  # Entities with a new canonical one.
+    by_hand: set[str] = field(default_factory=set)  # What the actor is deciding, which needs no rule's reason.
+    to_archive: set[str] = field(default_factory=set)  # Statements.
+    to_weigh: set[str] = field(default_factory=set)  # Beliefs.
+    belief_types: set[str] = field(default_factory=set)  # Those that have lost a belief.
 
     _unsaved_entities: set[str] = field(default_factory=set)
     _unsaved_aliases: set[str] = field(default_factory=set)
@@ -125,13 +136,25 @@ class Write:
     def reindex(self, id_: str, chunks: int = 1) -> None:
         self._jobs[id_] = max(chunks, self._jobs.get(id_, 1))
 
-    def record(self, kind: str, id_: str, action: str) -> None:
-        """Add to this write's Change. It holds ids and never text, so that erasure has nothing to find there."""
-        self.entries.append({"kind": kind, "id": id_, "action": action})
+    def record(self, kind: str, id_: str, action: str, **more: object) -> None:
+        """Add to this write's Change, which holds ids and reasons but never a document's text."""
+        self.entries.append({"kind": kind, "id": id_, "action": action} | stored(more))
 
-    def decide(self, kind: str, id_: str, action: str, reason: str, *about: str, by: str | None = None) -> None:
-        """Add a decision to the Change. `by` is the rule that made it; otherwise it is the actor's own."""
-        self.entries.append({"kind": kind, "id": id_, "action": action, "reason": reason, "about": about, "by": by})
+    def decide(
+        self,
+        kind: str,
+        id_: str,
+        action: str,
+        reason: str,
+        *about: str,
+        by: str | None = None,
+        audience: Audience = None,
+    ) -> None:
+        """Add a decision to the Change. `by` is the rule that made it; otherwise it is the actor's own.
+
+        It is shown to those of `audience` who may read its subject and the entities that it is `about`.
+        """
+        self.record(kind, id_, action, reason=reason, about=about, by=by, audience=audience)
 
     async def flush(self) -> None:
         """Store the entities and aliases that have changed."""
@@ -153,9 +176,11 @@ class Write:
             return False
         await self.flush()
         jobs = [job for id_, chunks in self._jobs.items() if (job := self._job(id_, chunks))]
-        if jobs and not self.entries:
+        if jobs and not self.entries and not self.unrecorded:
             self.entries += [{"kind": "entity", "id": job["id"], "action": "changed"} for job in jobs]
         await self.each("jobs/queue", "jobs", jobs, seq=self.seq, now=self.now)
+        if self.entries or jobs:
+            await self.run("write/advance", seq=self.seq, now=self.now)
         if self.entries:
             decided = {id_ for one in self.entries if "reason" in one for id_ in (one["id"], *one["about"])}
             await self.run(
@@ -174,8 +199,6 @@ class Write:
         if entity and (entity.get("placeholder") or (fresh and entity.get("canonical_id"))):
             return None
         has_text = entity is None or entity.get("version_id") or entity.get("text")
-        # An entity that was erased and has come back may still have its old entries.
-        fresh = fresh and not (entity and entity.get("revived"))
         return {"id": id_, "indexes": TEXT_INDEXES if has_text else NAME_INDEXES, "chunks": chunks, "fresh": fresh}
 
 

@@ -45,7 +45,8 @@ class Hydration:
             self.remember(entities.values())
 
     def exists(self, entity: EntityRecord) -> bool:
-        return entity.removed_at is None or (self._as_of is not None and self._as_of < entity.removed_at)
+        ends = (at for at in (entity.removed_at, entity.archived_at) if at is not None)
+        return all(self._as_of is not None and self._as_of < at for at in ends)
 
     def shown(self, entity_id: str, chunk_id: str | None) -> tuple[EntityRecord, ChunkRecord | None] | None:
         """None for what is no hit: a placeholder, or a document with no version at the time."""

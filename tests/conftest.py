@@ -62,11 +62,10 @@ def embedder(settings):
 
 
 @pytest.fixture(scope="session")
-def graph(database, embedder):
-    from graph.store import Graph
-    from ingest.chunking import make_chunker
+def graph(settings, database, embedder):
+    from gateway.services import open_graph
 
-    return Graph(database, make_chunker(embedder.tokenizer.spans, embedder.max_tokens))
+    return open_graph(settings, database, embedder)
 
 
 @pytest.fixture(scope="session")

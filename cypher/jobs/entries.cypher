@@ -13,8 +13,9 @@ CALL (e) {
 RETURN e {.workspace_id, entity_id: e.id, .type, .source, .audience, names: names} AS entity,
   CASE WHEN e.version_id IS NULL
     THEN [{
-      id: e.id, title: e.name, text: coalesce(e.text, ''), state: e.state, occurred_at: e.occurred_at,
-      valid_from: coalesce(e.occurred_at, $dawn), valid_until: e.archived_at
+      id: e.id, title: e.name, text: coalesce(e.text, ''), state: coalesce(e.stance, e.status),
+      labels: [label IN [e.domain, e.belief_type] WHERE label IS NOT NULL], occurred_at: e.occurred_at,
+      valid_from: coalesce(e.occurred_at, e.since, $dawn), valid_until: coalesce(e.removed_at, e.archived_at)
     }]
     ELSE COLLECT {
       MATCH (v:Version {document_id: e.id})

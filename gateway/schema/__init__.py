@@ -3,12 +3,41 @@
 import strawberry
 from strawberry.tools import merge_types
 
+from gateway.schema.belief_roots import BeliefMutation, BeliefQuery
+from gateway.schema.changes import ChangeQuery
+from gateway.schema.corrections import CorrectionMutation
+from gateway.schema.erasure import ErasureMutation, SourceQuery
+from gateway.schema.exploration import ExplorationQuery
 from gateway.schema.mutations import CoreMutation
+from gateway.schema.ontology import OntologyMutation, OntologyQuery
 from gateway.schema.queries import CoreQuery
+from gateway.schema.review import ReviewMutation, ReviewQuery
 from gateway.schema.search import SearchQuery
+from gateway.schema.statement_roots import StatementMutation, StatementQuery
+
+QUERIES = (
+    SearchQuery,
+    CoreQuery,
+    ExplorationQuery,
+    BeliefQuery,
+    StatementQuery,
+    ReviewQuery,
+    ChangeQuery,
+    SourceQuery,
+    OntologyQuery,
+)
+MUTATIONS = (
+    CoreMutation,
+    CorrectionMutation,
+    BeliefMutation,
+    StatementMutation,
+    ReviewMutation,
+    ErasureMutation,
+    OntologyMutation,
+)
 
 schema = strawberry.federation.Schema(
-    query=merge_types("Query", (SearchQuery, CoreQuery)),
-    mutation=merge_types("Mutation", (CoreMutation,)),
+    query=merge_types("Query", QUERIES),
+    mutation=merge_types("Mutation", MUTATIONS),
     federation_version="2.9",  # The newest that both Apollo's and Hive's composers accept.
 )

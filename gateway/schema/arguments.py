@@ -7,6 +7,7 @@ import strawberry
 
 from graph.errors import InvalidInput
 from graph.ontology import relationship_type_name
+from graph.times import DAWN, FOREVER, instant
 
 MOST_TYPES = 64
 
@@ -22,3 +23,8 @@ def relationship_types(types: list[str] | None) -> tuple[str, ...] | None:
     if types and len(types) > MOST_TYPES:
         raise InvalidInput(f"there are {len(types)} types; name up to {MOST_TYPES}")
     return tuple(sorted({relationship_type_name(name) for name in types})) if types else None
+
+
+def period(since: datetime | None, until: datetime | None) -> tuple[int, int]:
+    """From `since` up to, but not at, `until`."""
+    return DAWN if since is None else instant(since), FOREVER if until is None else instant(until)

@@ -47,11 +47,12 @@ class Edge(Generic[Node]):
 
 
 @strawberry.type
-class Connection(Generic[Node]):
+class Feed(Generic[Node]):
+    """A connection with no count."""
+
     nodes: list[Node]
     page: strawberry.Private[Page[Any]]
     resumed: strawberry.Private[bool]
-    count: strawberry.Private[Callable[[], Awaitable[Count | None]]]
 
     @strawberry.field
     def edges(self) -> list[Edge[Node]]:
@@ -67,6 +68,11 @@ class Connection(Generic[Node]):
             start_cursor=encode_cursor(positions[0]) if positions else None,
             end_cursor=encode_cursor(positions[-1]) if positions else None,
         )
+
+
+@strawberry.type
+class Connection(Feed[Node], Generic[Node]):
+    count: strawberry.Private[Callable[[], Awaitable[Count | None]]]
 
     @strawberry.field(description="Over all pages. It stops at 100,000 for a workspace and 10,000 for one entity.")
     async def total_count(self) -> int:
@@ -90,3 +96,8 @@ def connection(
 ) -> Connection[Node]:
     page = page or Page([], [], False)
     return Connection(nodes=[node(item) for item in page.items], page=page, resumed=after is not None, count=count)
+
+
+def feed(page: Page[Record] | None, node: Callable[[Record], Node], after: str | None) -> Feed[Node]:
+    page = page or Page([], [], False)
+    return Feed(nodes=[node(item) for item in page.items], page=page, resumed=after is not None)

@@ -9,9 +9,12 @@ from strawberry.dataloader import DataLoader
 
 from gateway.services import Services
 from graph import times
+from graph.drafts import Batch
 from graph.errors import InvalidInput, LimitExceeded
+from graph.gate import WriteResult
 from graph.records import EdgeRecord, EntityRecord, EvidenceRecord, Scope, VersionRecord, When
 from graph.traversal import Walker
+from graph.write import Write
 
 V = TypeVar("V")
 
@@ -24,6 +27,8 @@ class Context:
         self.graph = services.graph
         self.scope = scope
         self.reader = services.graph.reader(scope)
+        self.memory = services.graph.memory(scope)
+        self.chronicle = services.graph.chronicle(scope)
         self._loaders: dict[Hashable, DataLoader[Any, Any]] = {}
         self._walkers: dict[When, Walker] = {}
 
@@ -31,6 +36,16 @@ class Context:
         """Drop all that was read, as a write may have outdated it."""
         self._loaders.clear()
         self._walkers.clear()
+
+    async def transact(self, work: Callable[[Write], Awaitable[V]]) -> V:
+        result = await self.graph.transact(self.scope, work)
+        self.forget()
+        return result
+
+    async def write(self, batch: Batch) -> WriteResult:
+        result = await self.graph.write(self.scope, batch, strict=True)
+        self.forget()
+        return result
 
     def walker(self, as_of: datetime | None = None, known_at: datetime | None = None) -> Walker:
         when = When(times.instant(as_of), times.instant(known_at))

@@ -7,14 +7,19 @@ from typing import Annotated, Self
 import strawberry
 from strawberry.scalars import JSON
 
-from gateway.schema.arguments import After, AsOf, KnownAt, Types, relationship_types
-from gateway.schema.connections import Connection, connection, decode_cursor
+from gateway.schema.arguments import After, AsOf, KnownAt, Types, period, relationship_types
+from gateway.schema.beliefs import Belief, linked_beliefs
+from gateway.schema.connections import Connection, Feed, connection, decode_cursor, feed
 from gateway.schema.context import Info, hops, within
 from gateway.schema.documents import Document
-from gateway.schema.enums import Direction, Role
+from gateway.schema.enums import BeliefStatus, Direction, Role
+from gateway.schema.experts import Expert
 from gateway.schema.relationships import Path, Relationship, paths
+from gateway.schema.statements import Statement
+from gateway.schema.timeline import TimelineEvent
 from graph import roles, times
-from graph.records import DocumentRecord, EntityRecord
+from graph.experts import experts
+from graph.records import BeliefRecord, DocumentRecord, EntityRecord, StatementRecord
 from graph.traversal import Listing
 
 
@@ -22,6 +27,19 @@ from graph.traversal import Listing
 class Alias:
     type: str = strawberry.field(description="Such as canonical_name, email, github, path, url or ticket_key.")
     value: str
+
+
+@strawberry.type(description="An entity as it was before it was merged into another.")
+class MergedEntity:
+    id: strawberry.ID
+    name: str
+    source: str
+    source_id: str
+    placeholder: bool
+
+    @classmethod
+    def of(cls, record: EntityRecord) -> Self:
+        return cls(**{name: getattr(record, name) for name in ("id", "name", "source", "source_id", "placeholder")})
 
 
 @strawberry.federation.type(keys=["id"], description="Anything that can be linked: a person, a service, a document.")
@@ -112,9 +130,22 @@ class Entity:
     @strawberry.field(
         description="Paths to its owners, nearest first. A container's count only where it has none of its own."
     )
-    async def owners(self, info: Info, first: int = 20, as_of: AsOf = None, known_at: KnownAt = None) -> list[Path]:
+    async def owners(
+        self,
+        info: Info,
+        first: int = 20,
+        as_of: AsOf = None,
+        known_at: KnownAt = None,
+        open_teams: Annotated[bool, strawberry.argument(description="Go on from a team to its members.")] = False,
+    ) -> list[Path]:
+        context, walker = info.context, info.context.walker(as_of, known_at)
+        walk = walker.owning_people if open_teams else walker.owners
+        return paths(await context.load(walk, self.id, context.page_size(first)))
+
+    @strawberry.field(description="Paths to the people in a team, and in the teams that are part of it.")
+    async def members(self, info: Info, first: int = 50, as_of: AsOf = None, known_at: KnownAt = None) -> list[Path]:
         context = info.context
-        return paths(await context.load(context.walker(as_of, known_at).owners, self.id, context.page_size(first)))
+        return paths(await context.load(context.walker(as_of, known_at).members, self.id, context.page_size(first)))
 
     @strawberry.field(description="Paths to what depends on it, nearest first.")
     async def dependents(
@@ -122,3 +153,67 @@ class Entity:
     ) -> list[Path]:
         context, walker = info.context, info.context.walker(as_of, known_at)
         return paths(await context.load(walker.dependents, self.id, hops(max_hops), context.page_size(first)))
+
+    @strawberry.field(description="Paths to what it depends on, nearest first.")
+    async def dependencies(
+        self, info: Info, max_hops: int = 2, first: int = 50, as_of: AsOf = None, known_at: KnownAt = None
+    ) -> list[Path]:
+        context, walker = info.context, info.context.walker(as_of, known_at)
+        return paths(await context.load(walker.dependencies, self.id, hops(max_hops), context.page_size(first)))
+
+    @strawberry.field(description="Paths to what blocks it, and to what blocks those, nearest first.")
+    async def blockers(
+        self, info: Info, max_hops: int = 3, first: int = 50, as_of: AsOf = None, known_at: KnownAt = None
+    ) -> list[Path]:
+        context, walker = info.context, info.context.walker(as_of, known_at)
+        return paths(await context.load(walker.blockers, self.id, hops(max_hops), context.page_size(first)))
+
+    @strawberry.field(
+        description="Paths to the goals that it serves, itself or through what it is part of, implements or resolves, "
+        "and to the beliefs that are linked to any of those. Nearest first."
+    )
+    async def alignment(self, info: Info, first: int = 20, as_of: AsOf = None, known_at: KnownAt = None) -> list[Path]:
+        context = info.context
+        return paths(await context.load(context.walker(as_of, known_at).alignment, self.id, context.page_size(first)))
+
+    @strawberry.field(description="Who writes and reviews the work on it and its parts, best first. Bots are left out.")
+    async def experts(self, info: Info, first: int = 10, as_of: AsOf = None, known_at: KnownAt = None) -> list[Expert]:
+        context = info.context
+        found = await context.load(experts, self.id, context.walker(as_of, known_at), context.page_size(first))
+        return [Expert.of(one) for one in found or ()]
+
+    @strawberry.field(
+        description="Its relationships' starts and ends, and its versions, by their own dates, latest first."
+    )
+    async def timeline(
+        self,
+        info: Info,
+        types: Types = None,
+        since: datetime | None = None,
+        until: datetime | None = None,
+        first: int = 20,
+        after: After = None,
+    ) -> Feed[TimelineEvent]:
+        context = info.context
+        bounds = *period(since, until), context.page_size(first), decode_cursor(after, int, str)
+        page = await context.load(context.chronicle.timelines, self.id, relationship_types(types), *bounds)
+        return feed(page, TimelineEvent.of, after)
+
+    @strawberry.field(description="The entities that give way to this one. `unmergeEntity` takes their ids.")
+    async def merged_entities(self, info: Info, first: int = 50) -> list[MergedEntity]:
+        found = await info.context.load(info.context.reader.merged, self.id, info.context.page_size(first))
+        return [MergedEntity.of(one) for one in found or ()]
+
+    @strawberry.field(description="Null unless the entity is a statement.")
+    def statement(self) -> Statement | None:
+        return Statement.of(self.record) if isinstance(self.record, StatementRecord) else None
+
+    @strawberry.field(description="Null unless the entity is a belief.")
+    def belief(self) -> Belief | None:
+        return Belief.of(self.record) if isinstance(self.record, BeliefRecord) else None
+
+    @strawberry.field(
+        description="The beliefs that are linked to it or drawn from it: candidates and active ones by default."
+    )
+    async def beliefs(self, info: Info, status: BeliefStatus | None = None, first: int = 20) -> list[Belief]:
+        return await linked_beliefs(info, self.id, status, info.context.page_size(first))

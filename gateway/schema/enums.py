@@ -43,3 +43,32 @@ class SearchMode(Enum):
     KNOWLEDGE = "knowledge"
     GRAPH = "graph"
     HYBRID = "hybrid"
+
+
+@strawberry.enum
+class BeliefType(Enum):
+    MISSION = "mission"
+    VISION = "vision"
+    PRINCIPLE = "principle"
+    POLICY = "policy"
+    GOAL = "goal"
+    THEME = "theme"
+
+
+@strawberry.enum(description="WITHDRAWN is stated by no source any more. REJECTED is a person's decision.")
+class BeliefStatus(Enum):
+    CANDIDATE = "candidate"
+    ACTIVE = "active"
+    SUPERSEDED = "superseded"
+    WITHDRAWN = "withdrawn"
+    REJECTED = "rejected"
+
+
+@strawberry.enum(description="What kind of thing a statement says.")
+class Stance(Enum):
+    FACT = "fact"
+    OPINION = "opinion"
+    ASPIRATION = "aspiration"
+    OBSERVATION = "observation"
+    QUESTION = "question"
+    PROTOCOL = "protocol"

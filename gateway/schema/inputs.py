@@ -7,7 +7,7 @@ from typing import Annotated, Any, cast
 import strawberry
 
 from gateway.schema.enums import DetectedBy, EvidenceType, Role
-from gateway.schema.validation import Checked, Fraction, Line, Metadata, Name, Several, Text, Word
+from gateway.schema.validation import Checked, Fraction, Ids, Line, Metadata, Name, Reason, Several, Text, Word
 from graph import aliases, times
 from graph.drafts import Alias, Assertion, Author, Citation, Claim, DocumentDraft, EntityDraft, Existing, Key
 from graph.errors import InvalidInput
@@ -175,3 +175,14 @@ class RelationshipInput(Checked):
             weight=self.weight,
             metadata=as_mapping(self.metadata),
         )
+
+
+@strawberry.input(description="Up to 1,000 ids, and the reason for the audit log.")
+class DecisionInput(Checked):
+    ids: Ids
+    reason: Reason | None = None
+
+
+@strawberry.input(description="Up to 1,000 ids, and the reason for the audit log.")
+class DatedDecisionInput(DecisionInput):
+    at: datetime | None = strawberry.field(default=None, description="Defaults to now.")

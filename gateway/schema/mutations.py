@@ -10,7 +10,6 @@ from gateway.schema.links import linked_records
 from gateway.schema.relationships import Relationship
 from gateway.schema.validation import check
 from graph.drafts import Batch
-from graph.gate import WriteResult
 from graph.records import DocumentRecord
 from graph.write import Outcome
 
@@ -50,29 +49,23 @@ class DeletePayload:
     deleted: bool = strawberry.field(description="False if there was nothing to delete.")
 
 
-async def _write(info: Info, batch: Batch) -> WriteResult:
-    result = await info.context.graph.write(info.context.scope, batch, strict=True)
-    info.context.forget()
-    return result
-
-
 @strawberry.type
 class CoreMutation:
     @strawberry.mutation(description="Write up to 1,000 documents. Each change to one makes a new version.")
     async def upsert_documents(self, info: Info, input: list[DocumentInput]) -> DocumentsPayload:
-        written = (await _write(info, Batch(documents=[one.draft() for one in check(input)]))).documents
+        written = (await info.context.write(Batch(documents=[one.draft() for one in check(input)]))).documents
         records = await linked_records(info, [one.id for one in written])
         return DocumentsPayload(documents=[Document.of(one) for one in records], outcomes=outcomes(written))
 
     @strawberry.mutation(description="Write up to 1,000 entities.")
     async def upsert_entities(self, info: Info, input: list[EntityInput]) -> EntitiesPayload:
-        written = (await _write(info, Batch(entities=[one.draft() for one in check(input)]))).entities
+        written = (await info.context.write(Batch(entities=[one.draft() for one in check(input)]))).entities
         records = await linked_records(info, [one.id for one in written])
         return EntitiesPayload(entities=[Entity.of(one) for one in records], outcomes=outcomes(written))
 
     @strawberry.mutation(description="Assert up to 1,000 relationships.")
     async def upsert_relationships(self, info: Info, input: list[RelationshipInput]) -> RelationshipsPayload:
-        written = (await _write(info, Batch(assertions=[one.draft() for one in check(input)]))).assertions
+        written = (await info.context.write(Batch(assertions=[one.draft() for one in check(input)]))).assertions
         edges = await info.context.reader.edges(one.id for one in written if one.id)
         relationships = [Relationship.of(edges[one.id]) if one.id in edges else None for one in written]
         return RelationshipsPayload(relationships=relationships, outcomes=outcomes(written))

@@ -5,13 +5,15 @@ from typing import Annotated
 
 import strawberry
 
+from gateway.schema.beliefs import Belief
 from gateway.schema.context import Info
 from gateway.schema.documents import Chunk, Document
 from gateway.schema.entities import Entity
 from gateway.schema.enums import SearchMode
 from gateway.schema.relationships import Path, Relationship, paths
+from gateway.schema.statements import Statement
 from graph import times
-from graph.records import DocumentRecord
+from graph.records import BeliefRecord, DocumentRecord, StatementRecord
 from search.results import Hit, SearchRequest
 
 
@@ -30,6 +32,14 @@ class SearchHit:
     @strawberry.field(description="Null for an entity that is not a document.")
     def document(self) -> Document | None:
         return Document.of(self.hit.entity) if isinstance(self.hit.entity, DocumentRecord) else None
+
+    @strawberry.field(description="Null unless the hit is a statement, which shows its stance and certainty here.")
+    def statement(self) -> Statement | None:
+        return Statement.of(self.hit.entity) if isinstance(self.hit.entity, StatementRecord) else None
+
+    @strawberry.field(description="Null unless the hit is a belief.")
+    def belief(self) -> Belief | None:
+        return Belief.of(self.hit.entity) if isinstance(self.hit.entity, BeliefRecord) else None
 
     @strawberry.field(description="The passage that matched best. With `asOf`, from the version that held then.")
     def chunk(self) -> Chunk | None:

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from functools import cache
 from typing import Annotated, Any, TypeVar, get_type_hints
 
+import strawberry
 from pydantic import AfterValidator, Field, GetCoreSchemaHandler, StringConstraints, TypeAdapter, ValidationError
 from pydantic_core import core_schema
 from strawberry.scalars import JSON
@@ -43,6 +44,8 @@ Name = Annotated[str, StringConstraints(max_length=4000), AfterValidator(_not_bl
 Line = Annotated[str, StringConstraints(max_length=4000)]
 Text = Annotated[str, StringConstraints(max_length=MOST_TEXT)]
 Prose = Annotated[str, StringConstraints(max_length=100_000), AfterValidator(_not_blank)]
+Reason = Annotated[str, StringConstraints(max_length=2000)]
+Ids = Annotated[list[strawberry.ID], Field(max_length=MOST_ITEMS)]
 Fraction = Annotated[float, Field(ge=0, le=1)]
 Metadata = Annotated[JSON, AfterValidator(_metadata)]
 Several = Field(max_length=MOST_ITEMS)
@@ -79,3 +82,10 @@ def check(items: Sequence[T], name: str = "input") -> Sequence[T]:
             kind = LimitExceeded if fault["type"].endswith("too_long") else InvalidInput
             raise kind(f"{name}{place}: {fault['msg'].removeprefix('Value error, ')}") from error
     return items
+
+
+def check_one(item: T) -> T:
+    try:
+        return check([item], "")[0]
+    except (InvalidInput, LimitExceeded) as error:
+        raise type(error)(str(error).replace("[0]", "input", 1)) from error

@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Sequence
+from functools import lru_cache
 from typing import Literal
 
 from graph.drafts import Claim, EntityDraft, Key
@@ -25,6 +26,7 @@ def _words(text: str) -> list[str]:
     return re.findall(r"\w+|[<>%$€£]", unicodedata.normalize("NFKC", text).casefold())
 
 
+@lru_cache(maxsize=16384)
 def gist(text: str) -> tuple[str, ...]:
     """The words that carry a belief, so that "Our mission is to feed everyone." and "Feed everyone" are one."""
     words = _words(text)

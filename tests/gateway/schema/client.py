@@ -6,6 +6,7 @@ from dataclasses import replace
 import httpx
 
 from gateway.app import create_app
+from gateway.execution import CORE_SCHEMA
 
 
 class Api:
@@ -54,6 +55,16 @@ class Api:
         payload = f"{{ relationships {{ {fields} }} }}"
         query = f"mutation($i: [RelationshipInput!]!) {{ upsertRelationships(input: $i) {payload} }}"
         return (await self.one(query, i=relationships))["relationships"]
+
+    async def mutate(self, name, input_, fields):
+        """Any mutation, by its name. Its input's type is looked up in the schema."""
+        type_ = CORE_SCHEMA.mutation_type.fields[name].args["input"].type
+        return await self.one(f"mutation($i: {type_}) {{ {name}(input: $i) {{ {fields} }} }}", i=input_)
+
+    async def ends(self, id_, walk):
+        """The names at the ends of a walk's paths, such as `owners(first: 1)`."""
+        (paths,) = (await self.entity(id_, f"{walk} {{ end {{ name }} }}")).values()
+        return [path["end"]["name"] for path in paths]
 
     async def indexed(self):
         await self.services.search.indexer.drain(self.scope.workspace)

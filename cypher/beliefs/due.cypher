@@ -1,0 +1,4 @@
+// In each workspace, the corroborated candidates that have now stood long enough.
+MATCH (b:Belief)
+WHERE b.due_at <= $now
+RETURN b.workspace_id AS workspace, collect(b.id)[..500] AS ids

@@ -1,0 +1,7 @@
+// How many review items there are, counted up to a cap.
+MATCH (i:ReviewItem {workspace_id: $workspace, status: $status})
+WHERE $kind IS NULL OR i.kind = $kind
+MATCH (a:Entity {id: i.from_id}), (b:Entity {id: i.to_id})
+WHERE $groups IS NULL OR all(x IN [i.audience, a.audience, b.audience] WHERE x IS NULL OR any(g IN x WHERE g IN $groups))
+WITH i LIMIT $limit
+RETURN count(i) AS items

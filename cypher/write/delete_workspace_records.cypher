@@ -1,0 +1,13 @@
+// Erase some of what is left of a workspace once its entities have gone.
+MATCH (w:Workspace {id: $workspace})
+WITH w, CASE WHEN w.ontology_json IS NULL THEN 0 ELSE 1 END AS ontology
+REMOVE w.ontology_json
+WITH ontology
+CALL () {
+  MATCH (n:Evidence|Tombstone|Change|ReviewItem)
+  WHERE n.workspace_id = $workspace
+  WITH n LIMIT $limit
+  DELETE n
+  RETURN count(*) AS records
+}
+RETURN ontology + records AS deleted

@@ -1,0 +1,31 @@
+"""Work that falls due with time alone."""
+
+import asyncio
+import logging
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+
+from graph.errors import Unavailable
+from graph.store import Graph
+
+log = logging.getLogger(__name__)
+
+TICK_SECONDS = 60
+
+
+@asynccontextmanager
+async def keeping_time(graph: Graph) -> AsyncIterator[None]:
+    async def tick() -> None:
+        while True:
+            try:
+                await graph.promote_due_beliefs()
+            except Exception as error:
+                log.warning("Could not promote beliefs: %s", error, exc_info=not isinstance(error, Unavailable))
+            await asyncio.sleep(TICK_SECONDS)
+
+    task = asyncio.create_task(tick())
+    try:
+        yield
+    finally:
+        task.cancel()
+        await asyncio.wait([task])

@@ -1,0 +1,57 @@
+"""When a statement stops holding: by its source's word, by hand, or because another supersedes it."""
+
+from collections.abc import Sequence
+
+from graph.drafts import Removal
+from graph.entities import changed, end_id
+from graph.errors import NotFound
+from graph.write import Write
+
+
+def _earliest(*instants: int | None) -> int | None:
+    return min((at for at in instants if at is not None), default=None)
+
+
+async def settle_archive(write: Write) -> None:
+    ids = [id_ for id_ in write.to_archive if (write.entities.get(id_) or {}).get("stance")]
+    write.to_archive.clear()
+    for row in await write.each("write/superseders", "ids", ids, now=write.now):
+        statement = write.entity(row["id"])
+        own = _earliest(statement.get("source_archived_at"), statement.get("archived_by_hand_at"))
+        archived_at = _earliest(own, *(one["at"] for one in row["superseders"]))
+        if (own, archived_at) == (statement.get("archived_on"), statement.get("archived_at")):
+            continue
+        if own is None and archived_at is not None and statement.get("archived_at") is None:
+            superseder = row["superseders"][0]["id"]
+            write.decide("statement", row["id"], "archived", "another supersedes it", superseder, by="supersedes")
+        statement.update(archived_on=own, archived_at=archived_at)
+        write.save_entity(statement)
+        write.reindex(row["id"])
+
+
+async def archive_statements(
+    write: Write, ids: Sequence[str], archived: bool, at: int | None, reason: str | None
+) -> None:
+    """Archive statements, or bring them back. One that another supersedes stays archived."""
+    await write.load(ids)
+    for id_ in ids:
+        statement = write.entities[id_]
+        if not statement or not statement.get("stance"):
+            raise NotFound(f"no statement has the id {id_[:64]!r}")
+        before = statement.get("archived_by_hand_at"), statement.get("source_archived_at")
+        after = (at or before[0] or write.now, before[1]) if archived else (None, None)
+        if after != before:
+            statement["archived_by_hand_at"], statement["source_archived_at"] = after
+            write.decide("statement", id_, "archived" if archived else "restored", reason or "it was asked for")
+            changed(write, statement)
+
+
+async def remove_statements(write: Write, removals: Sequence[Removal]) -> int:
+    """Their source no longer has them."""
+    ids = {end_id(write.scope.workspace, removal.document): removal.at for removal in removals}
+    await write.load(ids)
+    gone = [one for id_ in ids if (one := write.entities[id_]) and one.get("removed_at") is None]
+    for statement in gone:
+        statement["removed_at"] = ids[statement["id"]] or write.now
+        changed(write, statement, "removed")
+    return len(gone)

@@ -1,0 +1,130 @@
+"""From a belief's sources to its standing, and from its standing beside its rivals to its status. Pure."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from math import prod
+from typing import Any
+
+from graph.beliefs.rules import BeliefRules
+from graph.beliefs.wording import gist, is_copy, likeness
+from graph.times import DAY, FOREVER
+
+Belief = Mapping[str, Any]
+
+CANDIDATE, ACTIVE, SUPERSEDED, WITHDRAWN, REJECTED = "candidate", "active", "superseded", "withdrawn", "rejected"
+SINGULAR = ("mission", "vision")  # An organisation has one of each at a time.
+FORMER_WEIGHT = 0.5  # Of a source that no longer states the belief.
+
+
+@dataclass(frozen=True, slots=True)
+class Source:
+    """An authoritative document, and the time in which it stated the belief, by its own dates."""
+
+    document_id: str
+    start: int
+    end: int
+    confidence: float
+    shingles: frozenset[int]
+
+
+def independent(sources: Sequence[Source]) -> list[list[Source]]:
+    """The sources, each original with its copies."""
+    groups: list[list[Source]] = []
+    for source in sorted(sources, key=lambda one: (one.start, one.document_id)):
+        original = next(
+            (group for group in groups if any(is_copy(source.shingles, one.shingles) for one in group)), None
+        )
+        if original is None:
+            groups.append([source])
+        else:
+            original.append(source)
+    return groups
+
+
+def standing(belief: Belief, sources: Sequence[Source], rules: BeliefRules, now: int) -> dict[str, Any]:
+    """The properties that follow from a belief's own sources."""
+    groups = independent(sources)
+    holding = [any(one.end == FOREVER for one in group) for group in groups]
+    weights = [
+        max(one.confidence for one in group) * (1 if holds else FORMER_WEIGHT)
+        for group, holds in zip(groups, holding, strict=True)
+    ]
+    together = max(
+        (sum(any(one.start <= source.start < one.end for one in group) for group in groups) for source in sources),
+        default=0,
+    )
+    dates = [*(one.start for one in sources), *filter(None, [belief.get("stated_since")])]
+    since = min(dates, default=belief["created_at"])
+    due = since + int(rules.standing_days * DAY)
+    corroborated = together >= rules.corroboration
+    qualified = corroborated and due <= min(now, max(one.end for one in sources))
+    return {
+        "corroboration": sum(holding),
+        "confidence": round(1 - prod(1 - weight for weight in [*weights, belief.get("stated_confidence") or 0]), 6),
+        "since": since,
+        "source_document_id": groups[0][0].document_id if groups else None,
+        "qualified_at": (belief.get("qualified_at") or now) if qualified else None,
+        "due_at": due if corroborated and not qualified and any(holding) else None,
+    }
+
+
+def _is_held(belief: Belief) -> bool:
+    return bool(belief.get("corroboration") or belief.get("stated_by") or belief.get("confirmed_at"))
+
+
+def _eligible_at(belief: Belief) -> int:
+    """When, on our own clock, it last earned the right to be active; 0 if it has not."""
+    return 0 if belief.get("rejected_at") else max(belief.get("confirmed_at") or 0, belief.get("qualified_at") or 0)
+
+
+def are_rivals(one: Belief, other: Belief, rules: BeliefRules) -> bool:
+    """Whether two beliefs of one type cannot both be active."""
+    if one["id"] == other["id"]:
+        return False
+    if one["belief_type"] in SINGULAR or (one.get("topic") and one.get("topic") == other.get("topic")):
+        return True
+    return likeness(gist(one["text"]), gist(other["text"])) >= rules.likeness
+
+
+def _supersedes(new: Belief, old: Belief) -> bool:
+    if not _eligible_at(new) or new.get("audience") not in (None, old.get("audience")):
+        return False
+    if not _is_held(old):
+        return bool(new["since"] > old["since"] or new.get("confirmed_at"))
+    if not (_is_held(new) and _eligible_at(old)):
+        return False
+    # A person who confirms a belief has seen the rivals that were there, and has chosen.
+    if ((new.get("confirmed_at") or 0), new["id"]) > (_eligible_at(old), old["id"]) and new.get("confirmed_at"):
+        return True
+    if (old.get("confirmed_at") or 0) >= _eligible_at(new):
+        return False
+    return bool(new.get("qualified_at") and new["since"] > old["since"] and new["confidence"] > old["confidence"])
+
+
+def successors(beliefs: Mapping[str, Belief], rivals: Mapping[str, Sequence[Belief]]) -> dict[str, str]:
+    """The belief that supersedes each of those in `rivals`, where one does."""
+    found = {}
+    for id_, others in rivals.items():
+        belief = beliefs[id_]
+        newer = [other for other in others if _supersedes(other, belief)]
+        if belief.get("replaced_by") or newer:
+            found[id_] = belief.get("replaced_by") or min(newer, key=lambda one: (one["since"], one["id"]))["id"]
+    # People and sources may disagree in a circle. The last word then stands, so that one is left active.
+    for id_ in sorted(found, key=lambda one: -_eligible_at(beliefs[one])):
+        following, seen = found[id_], set()
+        while following in found and following != id_ and following not in seen:
+            seen.add(following)
+            following = found[following]
+        if following == id_:
+            del found[id_]
+    return found
+
+
+def status(belief: Belief, successor: str | None) -> str:
+    if belief.get("rejected_at"):
+        return REJECTED
+    if successor:
+        return SUPERSEDED
+    if not _is_held(belief):
+        return WITHDRAWN
+    return ACTIVE if _eligible_at(belief) else CANDIDATE

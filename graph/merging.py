@@ -1,0 +1,62 @@
+"""Merging entities by hand, and undoing any merge."""
+
+from graph.database import Row
+from graph.errors import InvalidInput, NotFound
+from graph.identity import has_own_content
+from graph.review_queue import close_suggestions
+from graph.settle import settle
+from graph.write import Write
+
+_SYSTEMS = frozenset({"repo", "service", "component"})  # Sources disagree on which of these a system is.
+
+
+async def _find(write: Write, id_: str) -> Row:
+    await write.load([id_])
+    entity = write.entities[id_]
+    if not entity or not all(write.scope.reads(one.get("audience")) for one in (entity, write.canonical(id_))):
+        raise NotFound(f"no entity has the id {id_[:64]!r}")
+    return entity
+
+
+def _touch(write: Write, *entities: Row) -> None:
+    for entity in entities:
+        write.save_entity(entity)
+        write.to_identify.add(entity["id"])
+        write.by_hand.add(entity["id"])
+
+
+async def merge(write: Write, duplicate_id: str, into_id: str, reason: str | None) -> str:
+    """Returns the id of the entity that both now are."""
+    for id_ in (duplicate_id, into_id):
+        await _find(write, id_)
+    duplicate, into = write.canonical(duplicate_id), write.canonical(into_id)
+    if duplicate is into:
+        return str(into["id"])
+    if has_own_content(duplicate):
+        raise InvalidInput("a document, statement or belief cannot be merged away; use DUPLICATES or SUPERSEDES")
+    types = {duplicate["type"], into["type"]}
+    if len(types) > 1 and not (types <= _SYSTEMS or duplicate.get("placeholder")):
+        raise InvalidInput(f"a {duplicate['type']} cannot be merged into a {into['type']}")
+    duplicate["merged_into"], into["absorbs"] = into["id"], True
+    _touch(write, duplicate, into)
+    write.decide("entity", duplicate["id"], "merged", reason or "it was asked for", into["id"])
+    await settle(write)
+    return str(write.canonical(into_id)["id"])
+
+
+async def unmerge(write: Write, id_: str, reason: str | None) -> None:
+    """Make a merged entity stand for itself again, for good: no shared alias joins it again."""
+    entity = await _find(write, id_)
+    canonical = write.canonical(id_)
+    if canonical is entity:
+        if entity.get("separated"):
+            return
+        raise InvalidInput("that entity is not merged into another; pass the id of one of its mergedEntities")
+    entity["separated"] = True
+    for change in ({"merged_into": None}, {"kept_apart": True}):
+        if write.canonical(id_) is write.canonical(canonical["id"]):
+            entity.update(change)
+            _touch(write, entity)
+            await settle(write)
+    write.decide("entity", id_, "separated", reason or "it was asked for", canonical["id"])
+    await close_suggestions(write, write.canonical(id_)["id"], write.canonical(canonical["id"])["id"])

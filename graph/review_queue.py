@@ -1,0 +1,124 @@
+"""Keeps the review queue in step with the facts and with identity. An item holds ids, never text."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from graph.audiences import widest
+from graph.database import Row
+from graph.edges import Folded
+from graph.evidence import ACCEPT_FROM
+from graph.fold import spans, verdict
+from graph.ids import digest
+from graph.write import Write, stored
+
+OPEN, ACCEPTED, REJECTED = "open", "accepted", "rejected"
+MOST_NAMESAKES = 20
+
+_REASONS = {
+    "relationship": f"a model proposed it with a confidence below {ACCEPT_FROM}",
+    "contradiction": "one contradicts the other",
+    "merge": "they have the same name, and no identifying alias in common",
+}
+
+
+def _item(write: Write, id_: str, kind: str, from_id: str, to_id: str, **more: Any) -> Row:
+    common = {"workspace_id": write.scope.workspace, "status": OPEN, "created_at": write.now, "reason": _REASONS[kind]}
+    return common | {"id": id_, "kind": kind, "from_id": from_id, "to_id": to_id} | more
+
+
+def _item_of_fact(write: Write, fact_id: str, folded: Folded) -> Row | None:
+    fact = folded.fact
+    if fact.type != "CONTRADICTS" and not any(one.get("proposed") for one in folded.evidence):
+        return None
+    live = [one for one in folded.evidence if one.get("retracted_at") is None]
+    said = [one for one in live if not one.get("effect")]
+    last_word = verdict(live)
+    proposed = [one for one in said if one.get("proposed")]
+    if fact.from_id == fact.to_id or not (said or last_word):
+        return None
+    if proposed and (last_word or not spans(live)):
+        kind, grounds = "relationship", proposed
+    elif fact.type == "CONTRADICTS" and (last_word or any("until" not in edge for edge in folded.edges)):
+        kind, grounds = "contradiction", said or [one for one in folded.evidence if not one.get("effect")]
+    else:
+        return None
+    item = _item(write, fact_id, kind, fact.from_id, fact.to_id, fact_id=fact_id, relationship_type=fact.type)
+    item["confidence"] = max((one.get("ceiling") or one["confidence"] for one in grounds), default=None)
+    item["audience"] = widest(one.get("audience") for one in grounds) or None
+    # A contradiction that a person asserts again after its rejection is open again.
+    if last_word and not (last_word["effect"] == "rejects" and folded.edges and kind == "contradiction"):
+        status = ACCEPTED if last_word["effect"] == "accepts" else REJECTED
+        item.update(status=status, decided_at=last_word["created_at"], decided_by=last_word["actor"])
+    return item
+
+
+async def queue_facts(write: Write, folded: Mapping[str, Folded]) -> None:
+    wanted: dict[str, Row | None] = {}
+    for fact_id, one in folded.items():
+        item = _item_of_fact(write, fact_id, one)
+        if item or not one.is_new:
+            wanted[fact_id] = item
+    old = {row["item"]["id"]: row["item"] for row in await write.each("review/by_id", "ids", wanted)}
+    save = []
+    for id_, item in wanted.items():
+        if item and id_ in old:
+            item["created_at"] = old[id_]["created_at"]
+        if item and stored(item) != old.get(id_):
+            save.append(item)
+    await _store(write, save, [id_ for id_ in old if not wanted[id_]], new=wanted.keys() - old.keys())
+
+
+async def _store(write: Write, save: list[Row], delete: list[str], new: set[str]) -> None:
+    for item in save:
+        if item["id"] in new and item["status"] == OPEN:
+            ends = item["from_id"], item["to_id"]
+            write.decide(
+                "review", item["id"], "opened", item["reason"], *ends, by="gate", audience=item.get("audience")
+            )
+    await write.each("review/save", "rows", map(stored, save))
+    await write.each("review/delete", "ids", delete)
+    write.dirty |= bool(save or delete)
+
+
+async def _suggestions(write: Write, ids: set[str]) -> dict[frozenset[str], list[Row]]:
+    """The merge items that touch these entities or any merged with them, by the pair that each is now about."""
+    await write.load(ids)
+    canonical = {write.canonical(id_)["id"] for id_ in ids if write.entities[id_]}
+    items = [row["item"] for row in await write.each("review/suggestions", "ids", canonical)]
+    await write.load(id_ for item in items for id_ in (item["from_id"], item["to_id"]))
+    by_pair: dict[frozenset[str], list[Row]] = {}
+    for item in items:
+        by_pair.setdefault(frozenset(write.canonical(item[end])["id"] for end in ("from_id", "to_id")), []).append(item)
+    return by_pair
+
+
+async def queue_namesakes(write: Write) -> None:
+    """Suggest merging people who share a name, once for each pair, and drop suggestions that a merge has settled."""
+    rows = await write.each("identity/namesakes", "keys", write.new_names, limit=MOST_NAMESAKES)
+    people = {id_ for id_ in write.moved if (one := write.entities[id_]) and one["type"] == "person"}
+    write.new_names, write.moved = set(), set()
+    by_pair = await _suggestions(write, people | {holder["id"] for row in rows for holder in row["holders"]})
+
+    delete = []
+    for pair, items in by_pair.items():
+        waiting = [item["id"] for item in items if item["status"] == OPEN]
+        delete += waiting if len(pair) == 1 or len(waiting) < len(items) else waiting[1:]
+    save = []
+    for row in rows:
+        first, *others = row["holders"]
+        for other in others:
+            pair = frozenset(write.canonical(one["id"])["id"] for one in (first, other))
+            if len(pair) == 2 and pair not in by_pair:
+                id_ = digest("merge", sorted((first["id"], other["id"])))
+                by_pair[pair] = [_item(write, id_, "merge", other["id"], first["id"])]
+                save += by_pair[pair]
+    await _store(write, save, delete, new={item["id"] for item in save})
+
+
+async def close_suggestions(write: Write, one: str, other: str) -> None:
+    """Record that two entities are not the same, so that they are not suggested for merging."""
+    if write.entity(one)["type"] == "person":
+        items = (await _suggestions(write, {one, other})).get(frozenset((one, other)))
+        items = items or [_item(write, digest("merge", sorted((one, other))), "merge", one, other)]
+        decided = {"status": REJECTED, "decided_at": write.now, "decided_by": write.scope.actor}
+        await _store(write, [item | decided for item in items], [], new=set())
