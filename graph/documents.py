@@ -77,8 +77,14 @@ async def write_documents(
     removal_ids = [end_id(workspace, removal.document) for removal in removals]
     documents = await _load(write, {*ids, *removal_ids})
 
+    # Of several states with nothing to order them the last stands, so that repeating the batch changes nothing.
+    slots = [
+        index if draft.updated_at is not None else (ids[index], draft.occurred_at, draft.latest)
+        for index, draft in enumerate(drafts)
+    ]
+    standing = {slot: index for index, slot in enumerate(slots)}
     outcomes: dict[int, Outcome] = {}
-    for index in sorted(range(len(drafts)), key=lambda i: (drafts[i].latest, drafts[i].updated_at or DAWN)):
+    for index in sorted(standing.values(), key=lambda i: (drafts[i].latest, drafts[i].updated_at or DAWN)):
         draft, id_ = drafts[index], ids[index]
         try:
             outcomes[index] = _take(write, documents[id_], draft)
@@ -95,7 +101,7 @@ async def write_documents(
     removed = await _write_entities(write, [document for document in touched if document.history.versions])
     await _write_evidence(write, touched)
     await _write_tombstones(write, touched)
-    return [outcomes[index] for index in range(len(drafts))], removed
+    return [outcomes[standing[slot]] for slot in slots], removed
 
 
 async def _load(write: Write, ids: set[str]) -> dict[str, _Document]:

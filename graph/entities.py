@@ -5,6 +5,7 @@ evidence. An implied entity, like an implied alias, may be read by whoever may r
 """
 
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 from graph import aliases
@@ -115,6 +116,20 @@ def new_entity(write: Write, id_: str, key: Key, name: str, basis: str) -> Row:
 
 
 async def declare_entities(write: Write, drafts: Sequence[EntityDraft]) -> list[Outcome]:
+    """Descriptions of one entity at one date count as one, the last, so that repeating the batch changes nothing."""
+    joined: dict[tuple[Key, int | None], EntityDraft] = {}
+    for draft in drafts:
+        slot = draft.key, draft.updated_at
+        if (earlier := joined.get(slot)) and earlier != draft:
+            known = dict.fromkeys([*aliases_of(earlier), *draft.aliases])
+            metadata = earlier.metadata if draft.metadata is None else draft.metadata
+            draft = replace(draft, aliases=tuple(known), metadata=metadata)
+        joined[slot] = draft
+    outcomes = dict(zip(joined, await _declare(write, list(joined.values())), strict=True))
+    return [outcomes[draft.key, draft.updated_at] for draft in drafts]
+
+
+async def _declare(write: Write, drafts: Sequence[EntityDraft]) -> list[Outcome]:
     await load_ends(write, drafts)
     ids = [entity_id(write.scope.workspace, draft.key) for draft in drafts]
     absent = (id_ for id_ in ids if not write.restore and write.entities[id_] is None)

@@ -26,6 +26,7 @@ async def erase_entities(write: Write, ids: Sequence[str]) -> list[str]:
     for id_ in found:
         write.decide("entity", id_, ERASED, "erasure was asked for", audience=write.entity(id_).get("audience"))
     await erase_evidence(write, await write.read_evidence("write/evidence_of_documents", found))
+    await write.each("write/forget_claims", "ids", found)
     await delete_entities(write, found)
     origin = write.origin and _origin_id(write, write.origin)
     await write.each("write/save_tombstones", "rows", ({"id": id_, ERASED: True} for id_ in found if not origin))

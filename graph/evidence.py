@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from graph.audiences import widest
 from graph.database import Row
-from graph.drafts import Assertion, Citation, Claim, DocumentDraft, End, Existing
+from graph.drafts import Assertion, Citation, Claim, DocumentDraft, End, Existing, Key
 from graph.entities import Support, end_id, imply, load_ends, type_of_end
 from graph.errors import InvalidInput, NotFound, ThroughlineError
 from graph.history import Version
@@ -166,7 +166,7 @@ def _assert(write: Write, assertion: Assertion, versions: dict[str, Row]) -> tup
         "metadata_json": to_json(assertion.metadata) if assertion.metadata else None,
         "actor": write.origin or write.scope.actor,
         "source_id": assertion.source_id,
-        "record_id": assertion.source_id and digest(write.scope.workspace, write.origin, assertion.source_id),
+        "record_id": _record_id(write, assertion),
     }
     grounds = [_ground(write, assertion, citation, versions) for citation in assertion.citations]
     found, bands = [], set()
@@ -196,11 +196,22 @@ def _assert(write: Write, assertion: Assertion, versions: dict[str, Row]) -> tup
     return Outcome("", "dropped", reason), []
 
 
+def _record_id(write: Write, assertion: Assertion) -> str | None:
+    """What an assertion is the next state of. A caller's new weight or metadata replaces its last for the same claim."""
+    workspace = write.scope.workspace
+    if assertion.source_id:
+        return digest(workspace, write.origin, assertion.source_id)
+    if not write.strict or (assertion.weight is None and not assertion.metadata):
+        return None
+    start, end = (Existing(end_id(workspace, one)) for one in (assertion.start, assertion.end))
+    return digest(write.scope.actor, replace(assertion, start=start, end=end, weight=None, metadata=None))
+
+
 def _audience_of(write: Write, cited: Row, ends: tuple[End, End]) -> list[str] | None:
-    """An assertion is for those who may read what it cites. With no citation, it shows no end to anyone new."""
+    """An assertion is for those who may read what it cites. With no citation, it shows no stored end to anyone new."""
     if cited:
         return cited.get("audience")
-    entities = (write.entities[end_id(write.scope.workspace, end)] for end in ends)
+    entities = (write.entities[end_id(write.scope.workspace, end)] for end in ends if isinstance(end, Key | Existing))
     limited = [one["audience"] for one in entities if one and one["basis"] == "implied" and one.get("audience")]
     return widest(limited) or None
 

@@ -113,7 +113,9 @@ def _spans_of_one_source(group: Sequence[Evidence]) -> list[Span]:
             start, end = windows[index], windows[index + 1]
             if since is not None and (index == 0 or since > start):
                 start = since
-            found.append(Span(start, _first_end(start, end, ends) if until is None else min(end, until), one))
+            # A version that takes effect after an end was stated has the later word.
+            end = _first_end(max(start, windows[index]), end, ends) if until is None else min(end, until)
+            found.append(Span(start, end, one))
     return found + [span._replace(evidence=one) for one in undated for span in found]
 
 

@@ -67,11 +67,10 @@ class Memory(Scoped):
 
     async def all_links(self) -> AsyncIterator[LinkRecord]:
         """The assertions on the record that join two statements, arrived or not."""
-        after = "statement "
-        while rows := await self._read("memory/links", after=after, limit=EXPORT_PAGE):
-            for link in (link for row in rows for link in row["links"]):
-                yield LinkRecord.of(link)
-            after = max(row["sort_key"] for row in rows)
+        ids = (await self._read("memory/link_starts"))[0]["ids"]
+        for start in range(0, len(ids), EXPORT_PAGE):
+            for row in await self._read("memory/links", ids=ids[start : start + EXPORT_PAGE]):
+                yield LinkRecord.of(row["link"])
 
     async def belief_page(
         self, type_: str | None, status: str | None, first: int, after: Sequence[Any] | None
@@ -101,4 +100,8 @@ class Memory(Scoped):
         return Count.up_to(COUNT_CAP, row["items"])
 
     async def origins(self) -> list[OriginRecord]:
-        return [OriginRecord.of(row) for row in await self._read("memory/origins")]
+        """An origin that holds only relationships has no source of its own."""
+        found = [OriginRecord.of(row) for row in await self._read("memory/origins")]
+        known = {one.origin for one in found}
+        asserting = (row["origin"] for row in await self._read("memory/asserting_origins"))
+        return found + [OriginRecord("", 0, origin) for origin in asserting if origin not in known]

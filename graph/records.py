@@ -1,5 +1,6 @@
 """What the stores return. Field names are the stored property names; times are instants."""
 
+from bisect import bisect_right
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, ClassVar, Generic, Self, TypeVar
@@ -234,6 +235,10 @@ class EvidenceRecord(Stored):
     offset_end: int | None = None
     since: int | None = None
     until: int | None = None
+    held: list[int] | None = None  # Of a version's claim: the starts and ends of the times when it was current.
+
+    def current_at(self, instant: int) -> bool:
+        return self.held is None or bisect_right(self.held, instant) % 2 == 1
 
 
 @dataclass(frozen=True, slots=True)

@@ -4,7 +4,6 @@ from collections.abc import Iterable
 
 from graph.errors import NotFound
 from graph.records import OriginRecord
-from ingest.formats import FORMATS
 
 SHOWN_NAMES = 20
 
@@ -16,8 +15,7 @@ def file_origin(folder_origin: str, path: str) -> str:
 
 def files_within(origin: str, stored: Iterable[OriginRecord]) -> list[OriginRecord]:
     """The stored origins of the files in a folder."""
-    sources = {each.source for each in FORMATS}
-    return [one for one in stored if one.source in sources and (one.origin or "").startswith(file_origin(origin, ""))]
+    return [one for one in stored if (one.origin or "").startswith(file_origin(origin, ""))]
 
 
 def origins_named(name: str, stored: list[OriginRecord]) -> list[str]:

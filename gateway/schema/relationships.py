@@ -128,10 +128,13 @@ class Relationship:
     def metadata(self) -> JSON:
         return JSON(json.loads(self.record.metadata_json or "{}"))
 
-    @strawberry.field(description="From current versions first, then the surest first.")
-    async def evidence(self, info: Info, first: int = 5) -> list[Evidence]:
+    @strawberry.field(description="From the versions that are current, or were at `asOf`, first; then the surest.")
+    async def evidence(self, info: Info, first: int = 5, as_of: datetime | None = None) -> list[Evidence]:
         size = info.context.page_size(first)
-        return [Evidence.of(one) for one in (await info.context.evidence(self.record))[:size]]
+        found = await info.context.evidence(self.record)
+        if as_of is not None:
+            found = sorted(found, key=lambda one: not one.current_at(times.instant(as_of)))
+        return [Evidence.of(one) for one in found[:size]]
 
 
 @strawberry.type(description="A walk from one entity to another.")

@@ -100,3 +100,9 @@ async def test_bad_assertions_name_their_cause(ws):
         with pytest.raises(error, match=words):
             await ws.write(owns(BLUE), assertion, strict=True)
     assert await ws.neighbours(API) == []
+
+
+async def test_a_weight_can_go_back_to_an_earlier_value(ws):
+    for weight in (1, 2, 1, 1, 2):
+        await ws.write(owns(RED, weight=weight), strict=True)
+        assert [edge.weight for edge in await ws.edges(API)] == [weight]

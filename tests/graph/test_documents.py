@@ -115,3 +115,26 @@ async def test_a_caller_cannot_overwrite_a_document_hidden_from_it(ws):
     await ws.write(doc("a", audience=("hr",)))
     with pytest.raises(Forbidden):
         await ws.seen_by("sales").write(doc("a", "Mine."), strict=True)
+
+
+async def test_a_batch_that_names_a_key_twice_keeps_the_last_and_can_be_repeated(ws):
+    team = thing("team", "red", metadata={"size": 1})
+    batch = doc("a", "One."), doc("a", "Two."), team, replace(team, name="Reds", metadata=None)
+    await ws.write(*batch)
+    again = await ws.write(*batch)
+    assert [one.action for one in (*again.documents, *again.entities)] == ["unchanged"] * 4
+    assert [one.text for one in (await ws.reader.document_versions([ws.id(batch[0])], 9))[ws.id(batch[0])]] == ["Two."]
+    assert [(one.name, one.metadata_json) for one in await ws.reader.resolve("red")] == [("Reds", '{"size":1}')]
+
+
+async def test_a_later_version_outlasts_the_end_that_an_earlier_one_stated(ws):
+    await ws.write(doc("a", "One.", owned_by("red", since=year(2019), until=year(2021)), updated_at=year(2022)))
+    await ws.write(doc("a", "Two.", owned_by("red", since=year(2019)), updated_at=year(2023)))
+    assert await ws.neighbours(doc("a")) == ["red"]
+
+
+async def test_evidence_knows_when_its_version_was_current(ws):
+    for text, at in (("One.", 2020), ("Two.", 2022)):
+        await ws.write(doc("a", text, owned_by("red"), updated_at=year(at)))
+    (evidence,) = await ws.reader.evidence(await ws.edges(doc("a")))
+    assert [[one.current_at(year(at)) for one in evidence] for at in (2021, 2022)] == [[False, True], [True, False]]

@@ -33,3 +33,11 @@ async def test_an_import_does_not_bring_an_erased_document_back_but_a_caller_may
     assert (await ws.write(doc("a"))).documents[0][1:] == ("skipped", "it was erased")
     assert (await ws.write(doc("a"), strict=True)).documents[0].action == "added"
     assert (await ws.write(doc("a", "More."))).documents[0].action == "changed"
+
+
+async def test_a_link_returns_once_its_erased_target_and_then_the_linking_document_are_written_again(ws, graph):
+    linking = doc("a", "Text.", Claim("REFERENCES", doc("b").key))
+    await ws.write(doc("b"), linking)
+    await graph.erase(ws.scope, [ws.id(doc("b"))])
+    await ws.write(doc("b"), linking, strict=True)
+    assert await ws.neighbours(linking) == ["b"]

@@ -3,7 +3,7 @@
 import asyncio
 import uuid
 
-from hypothesis import HealthCheck, given, settings
+from hypothesis import HealthCheck, Phase, given, settings
 from hypothesis import strategies as st
 
 from graph.drafts import Alias, Assertion, Claim, Key, Placeholder, Removal
@@ -59,7 +59,7 @@ async def facts_after(graph, batches):
     return await ws.facts(), await ws.reader.totals()
 
 
-@settings(max_examples=25, deadline=None, derandomize=True, database=None, suppress_health_check=list(HealthCheck))
+@settings(max_examples=25, deadline=None, derandomize=True, database=None, suppress_health_check=list(HealthCheck), phases=[Phase.generate],)
 @given(data=st.data())
 async def test_any_order_and_repetition_of_events_gives_the_same_facts(graph, data):
     happened = data.draw(events())
