@@ -1,4 +1,4 @@
-"""When a statement stops holding: by its source's word, by hand, or because another supersedes it."""
+"""When something declared stops holding: by its source's word or, for a statement, by hand or by being superseded."""
 
 from collections.abc import Sequence
 
@@ -46,12 +46,13 @@ async def archive_statements(
             changed(write, statement)
 
 
-async def remove_statements(write: Write, removals: Sequence[Removal]) -> int:
-    """Their source no longer has them."""
+async def remove_declared(write: Write, removals: Sequence[Removal]) -> int:
+    """Their source no longer has these statements or other declared entities. Returns how many statements went."""
     ids = {end_id(write.scope.workspace, removal.document): removal.at for removal in removals}
     await write.load(ids)
-    gone = [one for id_ in ids if (one := write.entities[id_]) and one.get("removed_at") is None]
-    for statement in gone:
-        statement["removed_at"] = ids[statement["id"]] or write.now
-        changed(write, statement, "removed")
-    return len(gone)
+    there = (one for id_ in ids if (one := write.entities[id_]) and one.get("removed_at") is None)
+    gone = [one for one in there if write.scope.reads(one.get("audience"))]
+    for entity in gone:
+        entity["removed_at"] = ids[entity["id"]] or write.now
+        changed(write, entity, "removed")
+    return sum(entity["type"] == "statement" for entity in gone)

@@ -156,7 +156,7 @@ class Assertion:
 
 @dataclass(frozen=True, slots=True)
 class Removal:
-    """The source no longer has this document or statement. It leaves search and its claims end; its history stays."""
+    """The source no longer has this document or entity. It leaves search and its claims end; its history stays."""
 
     document: Key | Existing
     at: int | None = None  # By the source's clock; None is now.

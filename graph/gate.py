@@ -2,12 +2,12 @@
 
 from dataclasses import dataclass
 
-from graph.archive import remove_statements
+from graph.archive import remove_declared
 from graph.database import Row
 from graph.documents import write_documents
-from graph.drafts import Batch, Chunker, Key
+from graph.drafts import Batch, Chunker, Key, Removal
 from graph.edges import Folded, fact_of
-from graph.entities import declare_entities
+from graph.entities import DECLARED, declare_entities, end_id
 from graph.erasure import check_origin
 from graph.errors import LimitExceeded
 from graph.evidence import write_assertions
@@ -41,12 +41,9 @@ async def write_batch(write: Write, batch: Batch, chunker: Chunker) -> WriteResu
     write.origin, write.restore = batch.origin, batch.restore or write.restore
     await check_origin(write)
     entities = await declare_entities(write, batch.entities)
-    of_statements = [
-        one for one in batch.removals if isinstance(one.document, Key) and one.document.type == "statement"
-    ]
-    removals = list(set(batch.removals).difference(of_statements))
-    documents, removed = await write_documents(write, batch.documents, removals, chunker)
-    removed += await remove_statements(write, of_statements)
+    of_documents, of_declared = await _sort_removals(write, batch)
+    documents, removed = await write_documents(write, batch.documents, of_documents, chunker)
+    removed += await remove_declared(write, of_declared)
     asserted = await write_assertions(write, batch.assertions)
     for _, evidence in asserted:
         # A repeated assertion changes nothing, but its caller is still owed the edge.
@@ -54,6 +51,21 @@ async def write_batch(write: Write, batch: Batch, chunker: Chunker) -> WriteResu
     folded = await settle(write)
     assertions = [_outcome(write, outcome, evidence, folded) for outcome, evidence in asserted]
     return WriteResult(documents, entities, assertions, removed, write.notes)
+
+
+async def _sort_removals(write: Write, batch: Batch) -> tuple[list[Removal], list[Removal]]:
+    """Those of documents, which may be yet to arrive, and those of declared entities, each in the batch's order."""
+    ids = {removal: end_id(write.scope.workspace, removal.document) for removal in batch.removals}
+    await write.load(ids.values())
+    arriving = {draft.key for draft in batch.documents}
+    of_documents: list[Removal] = []
+    of_declared: list[Removal] = []
+    for removal, id_ in ids.items():
+        key = removal.document
+        is_declared = (write.entities[id_] or {}).get("basis") == DECLARED and key not in arriving
+        is_statement = isinstance(key, Key) and key.type == "statement"
+        (of_declared if is_declared or is_statement else of_documents).append(removal)
+    return of_documents, of_declared
 
 
 def _outcome(write: Write, outcome: Outcome, evidence: list[Row], folded: dict[str, Folded]) -> Outcome:

@@ -1,9 +1,9 @@
 """The queue of index jobs, and what an indexer reads from the system of record."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import MISSING, dataclass, field, fields
 
-from graph.database import Database
+from graph.database import Database, Row
 from graph.records import Stored
 from graph.times import DAWN, FOREVER, SECOND
 
@@ -51,6 +51,13 @@ class IndexEntry(Stored):
     occurred_at: int | None = None
 
 
+_REQUIRED = [one.name for one in fields(IndexEntry) if one.default is MISSING and one.default_factory is MISSING]
+
+
+def _is_whole(entry: Row) -> bool:
+    return all(entry.get(name) is not None for name in _REQUIRED)
+
+
 class IndexQueue:
     """Spans workspaces, since one indexer serves them all."""
 
@@ -74,7 +81,9 @@ class IndexQueue:
         """All that the index should hold for each job's entity, by entity id. Empty where it should hold nothing."""
         found: dict[str, list[IndexEntry]] = {job.entity_id: [] for job in jobs}
         for row in await self._database.read("jobs/entries", ids=list(found), dawn=DAWN):
-            found[row["entity"]["entity_id"]] = [IndexEntry.of(row["entity"] | entry) for entry in row["entries"]]
+            # A read may see part of an erasure. That erasure queues the entity again.
+            entries = (row["entity"] | entry for entry in row["entries"])
+            found[row["id"]] = [IndexEntry.of(entry) for entry in entries if _is_whole(entry)]
         return found
 
     async def finish(self, jobs: Sequence[IndexJob]) -> None:

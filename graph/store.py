@@ -122,6 +122,11 @@ class Graph:
     async def origin_documents(self, scope: Scope, origin: str) -> dict[Key, str]:
         return await self.reader(scope).origin_documents(origin)
 
+    async def origin_entities(self, scope: Scope, origin: str) -> list[Key]:
+        """What an origin has declared and still has, other than its documents and statements."""
+        rows = await self.database.read("read/origin_entities", workspace=scope.workspace, origin=origin)
+        return [Key(*row["key"]) for row in rows if scope.reads(row["audience"])]
+
     async def status(self, scope: Scope) -> StatusRecord:
         reader = self.reader(scope)
         (entities, documents), relationships, backlog, seq = await asyncio.gather(

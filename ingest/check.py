@@ -31,6 +31,7 @@ def check_source(source: str, context: Context, *, with_records: bool = False) -
     """Blocks until it is done or `context.stopped` is set. Raises InvalidInput if the source cannot be read at all."""
     reading = open_source(source, context)
     report, problems = CheckReport(reading.source, reading.kind, reading.origin), Problems()
+    documents: set[Key] = set()  # Each counts once, however many of its states come.
     for item in reading.items:
         if context.stopped.is_set():
             break
@@ -40,12 +41,13 @@ def check_source(source: str, context: Context, *, with_records: bool = False) -
             report.bad += 0 if item.harmless else item.skipped
         elif isinstance(item, Batch):
             for record in filter(is_counted, records_of(item)):
-                report.documents += isinstance(record, DocumentDraft)
+                if isinstance(record, DocumentDraft):
+                    documents.add(record.key)
                 report.statements += isinstance(record, EntityDraft)
                 report.links += isinstance(record, Assertion)
                 if with_records:
                     report.records.append(_shown(record, f"{reading.origin}:"))
-    report.problems = problems.lines()
+    report.documents, report.problems = len(documents), problems.lines()
     return report
 
 

@@ -1,8 +1,11 @@
 """The kinds of file that are known by their content, whether given alone or found in a folder."""
 
+from collections.abc import Generator
+from dataclasses import replace
 from pathlib import Path
 
-from ingest.connector import FileFormat
+from graph.errors import InvalidInput
+from ingest.connector import Context, FileFormat, Item, Problem, SourceFile
 from ingest.connectors.graph_tsv import GRAPH_TSV, GRAPH_VECTORS
 from ingest.pages import is_page
 
@@ -20,3 +23,12 @@ def format_of(file: Path) -> FileFormat | None:
     with file.open("rb") as stream:
         head = stream.read(HEAD_BYTES)
     return next((each for each in FORMATS if each.sniff(file.name, head)), None)
+
+
+def read_records(file: SourceFile, format_: FileFormat, context: Context) -> Generator[Item]:
+    """The file's items, with its name in each problem. Raises InvalidInput if it cannot be read at all."""
+    try:
+        for item in format_.read(file, context):
+            yield replace(item, message=f"{file.name}: {item.message}") if isinstance(item, Problem) else item
+    except OSError as error:
+        raise InvalidInput(f"it cannot be read ({error.strerror})") from error

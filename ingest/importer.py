@@ -19,6 +19,7 @@ from ingest.sources import checked_origin, open_source
 from ingest.transactions import Record, batch_of, is_counted, records_of, transactions
 
 MAX_FAILURES_IN_A_ROW = 20  # By then the fault lies with the store and not with the records.
+_ACTIONS = ("unchanged", "changed", "added")  # Of those of a document's states, the last in this order counts.
 
 logger = logging.getLogger(__name__)
 
@@ -74,6 +75,7 @@ class _Import:
         self._graph, self._scope, self._reading, self._notify = graph, scope, reading, notify
         self._report = ImportReport(reading.source, reading.kind, reading.origin)
         self._present: set[Key] = set()
+        self._counted: dict[Key, str] = {}  # How each document stands in the report.
         self._restore = restore
         self._erased: set[str | None] = set()  # Origins of files that the gate will not take back.
         self._problems = Problems()
@@ -143,10 +145,18 @@ class _Import:
                 self._tell(f"{_name(record)}: {outcome.reason}", int(is_counted(record)))
             elif is_counted(record):
                 # A link that a person has rejected is dropped, and so stays as it was.
-                action = outcome.action if outcome.action in ("added", "changed") else "unchanged"
-                setattr(self._report, action, getattr(self._report, action) + 1)
+                self._tally(record, outcome.action if outcome.action in _ACTIONS else "unchanged")
         for note in result.notes:
             self._tell(note)
+
+    def _tally(self, record: Record, action: str) -> None:
+        """A document counts once, however many of its states come."""
+        if isinstance(record, DocumentDraft):
+            if earlier := self._counted.get(record.key):
+                setattr(self._report, earlier, getattr(self._report, earlier) - 1)
+                action = max(earlier, action, key=_ACTIONS.index)
+            self._counted[record.key] = action
+        setattr(self._report, action, getattr(self._report, action) + 1)
 
     def _give_up(self, record: Record, error: Exception) -> None:
         self._failures += 1
@@ -173,7 +183,10 @@ class _Import:
             await self._remove(origin, lambda _: True)
 
     async def _remove(self, origin: str, listed: Callable[[Key], bool]) -> None:
-        stored = await self._graph.origin_documents(self._scope, origin)
+        stored = [
+            *await self._graph.origin_documents(self._scope, origin),
+            *await self._graph.origin_entities(self._scope, origin),
+        ]
         gone = [Removal(key) for key in sorted(stored) if listed(key) and key not in self._present]
         done = 0
         for batch in transactions([Batch(removals=gone, origin=origin)]):

@@ -10,7 +10,7 @@ CALL (e) {
   WITH DISTINCT a.value AS name ORDER BY name LIMIT 50
   RETURN collect(name) AS names
 }
-RETURN e {.workspace_id, entity_id: e.id, .type, .source, .audience, names: names} AS entity,
+RETURN id, e {.workspace_id, entity_id: e.id, .type, .source, .audience, names: names} AS entity,
   CASE WHEN e.version_id IS NULL
     THEN [{
       id: e.id, title: e.name, text: coalesce(e.text, ''), state: coalesce(e.stance, e.status),

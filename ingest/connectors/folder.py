@@ -3,7 +3,7 @@
 import os
 from collections import Counter
 from collections.abc import Generator
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from graph.drafts import Batch
@@ -20,7 +20,7 @@ from ingest.connector import (
     SourceFile,
     local_origin,
 )
-from ingest.formats import EXPECTED_FILES, format_of
+from ingest.formats import EXPECTED_FILES, format_of, read_records
 from ingest.links import PAGE_SUFFIXES, Shelf
 from ingest.origins import file_origin
 from ingest.pages import FOREIGN_FOLDERS, is_page, page_key, read_page
@@ -75,7 +75,7 @@ def _read_file(file: Path, origin: str) -> Generator[Item]:
 
 def _read_formatted(file: SourceFile, format_: FileFormat, context: Context) -> Generator[Item]:
     try:
-        yield from _records(file, format_, context)
+        yield from read_records(file, format_, context)
     except InvalidInput as error:
         raise InvalidInput(f"{file.name} cannot be imported: {error}") from error
 
@@ -93,7 +93,7 @@ def _read_folder(root: Path, origin: str, context: Context) -> Generator[Item]:
             yield Problem(f"{path}: {error}", skipped=1, spares=page_key(SOURCE, origin, path))
     for path, (file, format_) in sorted(listing.formatted.items()):
         try:
-            yield from _records(SourceFile(file, path, file_origin(origin, path)), format_, context)
+            yield from read_records(SourceFile(file, path, file_origin(origin, path)), format_, context)
         except InvalidInput as error:
             yield Problem(f"{path}: {error}", skipped=1)
     if listing.others:
@@ -104,14 +104,6 @@ def _read_folder(root: Path, origin: str, context: Context) -> Generator[Item]:
     if listing.complete:
         yield Listed(origin, SOURCE, frozenset({"doc"}))
         yield ListedFiles(origin, frozenset(listing.paths))
-
-
-def _records(file: SourceFile, format_: FileFormat, context: Context) -> Generator[Item]:
-    try:
-        for item in format_.read(file, context):
-            yield replace(item, message=f"{file.name}: {item.message}") if isinstance(item, Problem) else item
-    except OSError as error:
-        raise InvalidInput(f"it cannot be read ({error.strerror})") from error
 
 
 def _page(file: Path, path: str, origin: str, shelf: Shelf) -> Generator[Item]:

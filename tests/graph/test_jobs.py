@@ -1,3 +1,5 @@
+import pytest
+
 from graph.jobs import KEYWORD, IndexJob
 from tests.graph.drafting import doc
 
@@ -24,6 +26,19 @@ async def test_entries_hold_every_version_and_nothing_once_erased(ws, graph):
     assert (old.text, new.text, old.valid_until) == ("One.", "Two.", new.valid_from)
     await graph.erase(ws.scope, [job.entity_id])
     assert await graph.jobs.entries([job]) == {job.entity_id: []}
+
+
+@pytest.mark.parametrize(
+    ("label", "lost"), [("Chunk", "text"), ("Chunk", "valid_from"), ("Version", "title"), ("Entity", "type")]
+)
+async def test_entries_leave_out_what_is_half_erased(ws, graph, label, lost):
+    await ws.write(doc("a", "One."), doc("b", "Two."))
+    a, b = ws.id(doc("a")), ws.id(doc("b"))
+    await ws.rows(
+        f"MATCH (n:{label} {{workspace_id: $workspace}}) WHERE '{a}' IN [n.id, n.document_id] REMOVE n.{lost}"
+    )
+    found = await graph.jobs.entries([IndexJob("", ws.scope.workspace, id, KEYWORD, 1, 1, False) for id in (a, b)])
+    assert {id: [entry.text for entry in entries] for id, entries in found.items()} == {a: [], b: ["Two."]}
 
 
 async def test_a_lease_has_one_holder_until_it_is_released(graph, scope):

@@ -6,6 +6,8 @@ import pytest
 from graph.drafts import Key
 from graph.errors import InvalidInput, Unavailable
 from graph.ids import entity_id
+from ingest.check import check_source
+from ingest.connector import Context
 from ingest.importer import Progress, import_source
 from tests.ingest.samples import write
 
@@ -86,8 +88,18 @@ async def test_a_repository_answers_who_owns_what_and_follows_a_handover(run, gr
     assert (await graph.status(scope)).seq == seq
 
     repository.commit({".github/CODEOWNERS": rules.replace("@ada", "@bo"), "api/README.md": None})
-    assert counts(await run(repository.path, origin="shop")) == {"added": 1, "changed": 2, "unchanged": 3, "removed": 1}
+    assert counts(await run(repository.path, origin="shop")) == {"added": 1, "changed": 1, "unchanged": 3, "removed": 1}
     assert await owners(graph, scope, "exporter/debug") == {"@acme/all", "@bo"}
+
+
+async def test_a_document_counts_once_however_many_versions_it_has(run, repository, work_dir):
+    for owner in ("@ada", "@bo", "@cy"):
+        repository.commit({"CODEOWNERS": f"* {owner}\n"})
+    assert check_source(str(repository.path), Context(work_dir)).documents == 4
+    assert counts(await run(repository.path)) == {"added": 4}
+    assert counts(await run(repository.path)) == {"unchanged": 4}
+    repository.commit({"CODEOWNERS": "* @di\n"})
+    assert counts(await run(repository.path)) == {"added": 1, "changed": 1, "unchanged": 3}
 
 
 def fail_on(graph, monkeypatch, text, error):
