@@ -15,8 +15,10 @@ from graph.beliefs.rules import BeliefRules
 from graph.database import Database
 from graph.migrations import FORMAT_VERSION, migrate
 from graph.store import Graph
-from ingest.beliefs import belief_annotator
+from ingest.annotation import annotator
 from ingest.chunking import make_chunker
+from ingest.keeper import Keeper
+from ingest.raw import RawStore
 from search.models import LocalEmbedder
 from search.stack import SearchConfig, SearchStack, open_search
 
@@ -29,6 +31,7 @@ class Services:
     graph: Graph
     search: SearchStack
     embedder: LocalEmbedder
+    keeper: Keeper
 
     async def health(self) -> dict[str, bool]:
         """Whether each store answers now."""
@@ -49,7 +52,19 @@ def search_config(settings: Settings, engines: Engines) -> SearchConfig:
 
 def open_graph(settings: Settings, database: Database, embedder: LocalEmbedder) -> Graph:
     rules = BeliefRules(**{field.name: getattr(settings, f"belief_{field.name}") for field in fields(BeliefRules)})
-    return Graph(database, make_chunker(embedder.tokenizer.spans, embedder.max_tokens), belief_annotator(rules), rules)
+    return Graph(database, make_chunker(embedder.tokenizer.spans, embedder.max_tokens), annotator(rules), rules)
+
+
+def open_raw(settings: Settings) -> RawStore:
+    if not settings.raw_url:
+        return RawStore.in_folder(DataFolder(settings.data_dir).part("raw"))
+    return RawStore.in_bucket(
+        settings.raw_url,
+        endpoint=settings.raw_endpoint,
+        region=settings.raw_region,
+        access_key_id=settings.raw_access_key,
+        secret_access_key=reveal(settings.raw_secret_key),
+    )
 
 
 @asynccontextmanager
@@ -76,7 +91,9 @@ async def open_services(settings: Settings, emit: Emit = ignore, *, owned: bool 
             graph = open_graph(settings, database, embedder)
             await stack.enter_async_context(keeping_time(graph))
             search = await stack.enter_async_context(open_search(graph, embedder, search_config(settings, engines)))
-        yield Services(settings, engines, database, graph, search, embedder)
+            keeper = Keeper(graph, open_raw(settings))
+            await stack.enter_async_context(keeper.sweeping())
+        yield Services(settings, engines, database, graph, search, embedder, keeper)
 
 
 async def _load_embedder(settings: Settings, emit: Emit) -> LocalEmbedder:

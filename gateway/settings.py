@@ -82,6 +82,11 @@ class Settings(BaseSettings):
     qdrant_url: HttpUrl | None = None
     qdrant_key: SecretStr | None = None
     index_prefix: Name = "throughline"
+    raw_url: Annotated[str, _url("s3")] | None = None
+    raw_endpoint: HttpUrl | None = None
+    raw_region: str | None = None
+    raw_access_key: str | None = None
+    raw_secret_key: SecretStr | None = None
 
     # The three sizes leave room for the gateway and Qdrant within 2.5 GB.
     neo4j_heap_mb: int = Field(default=768, ge=256)

@@ -2,10 +2,10 @@
 
 from collections.abc import Sequence
 
-from graph.drafts import Removal
-from graph.entities import changed, end_id
+from graph.drafts import EntityDraft, Removal
+from graph.entities import DECLARED, changed, declare_entities, end_id
 from graph.errors import NotFound
-from graph.write import Write
+from graph.write import Outcome, Write
 
 
 def _earliest(*instants: int | None) -> int | None:
@@ -56,3 +56,25 @@ async def remove_declared(write: Write, removals: Sequence[Removal]) -> int:
         entity["removed_at"] = ids[entity["id"]] or write.now
         changed(write, entity, "removed")
     return sum(entity["type"] == "statement" for entity in gone)
+
+
+async def declare_with_removals(write: Write, drafts: Sequence[EntityDraft]) -> list[Outcome]:
+    """Declaring an entity brings it back, unless its draft says when it was removed."""
+    ids = [end_id(write.scope.workspace, draft) for draft in drafts]
+    ends = {id_: draft.removed_at for id_, draft in zip(ids, drafts, strict=True)}
+    past = {id_: at for id_, at in ends.items() if at is not None}
+    await write.load(past)
+    gone = {id_ for id_ in past if (write.entities[id_] or {}).get("removed_at") is not None}
+    declared = iter(
+        await declare_entities(write, [one for id_, one in zip(ids, drafts, strict=True) if id_ not in gone])
+    )
+    for id_, at in past.items():
+        entity = write.entities[id_] or {}
+        if (
+            entity.get("basis") == DECLARED
+            and entity.get("removed_at") != at
+            and write.scope.reads(entity.get("audience"))
+        ):
+            entity["removed_at"] = at
+            changed(write, entity, "removed")
+    return [Outcome(id_, "unchanged") if id_ in gone else next(declared) for id_ in ids]

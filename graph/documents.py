@@ -15,7 +15,7 @@ from graph.evidence import claim_evidence
 from graph.history import History, Version, chunk_validity
 from graph.ids import digest, entity_id, to_json
 from graph.times import DAWN
-from graph.write import Outcome, Write, stored
+from graph.write import WAS_ERASED, Outcome, Write, stored
 
 _NO_AUTHOR = Author()
 
@@ -129,7 +129,7 @@ def _take(write: Write, document: _Document, draft: DocumentDraft) -> Outcome:
     if not draft.keep_audience and not write.scope.reads(audience(draft.audience)):
         raise Forbidden("its audience must include one of your own groups")
     if document.erased and not write.restore:
-        return Outcome(document.id, "skipped", "it was erased")
+        return Outcome(document.id, "skipped", WAS_ERASED)
 
     history = document.history
     was_there = bool(history.versions) and history.removed_at() is None

@@ -40,6 +40,7 @@ class EntityDraft:
     metadata: Mapping[str, Any] | None = None  # None leaves what is stored.
     updated_at: int | None = None  # Of two descriptions the later wins; without a date, the one written last.
     properties: Mapping[str, Any] | None = None  # Of a statement or a belief: see `graph.statements`, `graph.beliefs`.
+    removed_at: int | None = None  # In `Batch.entities`: it is declared for its past, which ended at this instant.
 
 
 @dataclass(frozen=True, slots=True)
@@ -49,6 +50,7 @@ class Placeholder:
     alias: Alias
     type: str  # The best guess, shown until then.
     name: str | None = None  # Defaults to the alias.
+    latent: bool = False  # It may name nothing, as "UTF-8" names no ticket, so nothing shows until the entity arrives.
 
 
 @dataclass(frozen=True, slots=True)

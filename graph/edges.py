@@ -102,8 +102,13 @@ async def _rivals(write: Write, facts: Iterable[Fact]) -> dict[str, Fact]:
     return {row["evidence"]["relationship_id"]: fact_of(row["evidence"]) for row in rows}
 
 
+def _can_hold(write: Write, fact: Fact) -> bool:
+    ends = (write.entities[id_] or {} for id_ in (fact.from_id, fact.to_id))
+    return fact.from_id != fact.to_id and not any(end.get("latent") for end in ends)
+
+
 def _intervals(write: Write, folded: dict[str, Folded]) -> dict[str, list[Interval]]:
-    intervals = {id_: [] if one.fact.from_id == one.fact.to_id else fold(one.evidence) for id_, one in folded.items()}
+    intervals = {id_: fold(one.evidence) if _can_hold(write, one.fact) else [] for id_, one in folded.items()}
     rivals: dict[tuple[str, str], dict[str, list[Interval]]] = defaultdict(dict)
     for id_, one in folded.items():
         if _is_single_valued(write, one.fact):

@@ -16,7 +16,7 @@ from graph.errors import Forbidden, InvalidInput, NotFound, ThroughlineError
 from graph.identity import can_identify
 from graph.ids import digest, entity_id, placeholder_key, to_json
 from graph.times import DAWN
-from graph.write import Outcome, Write
+from graph.write import WAS_ERASED, Outcome, Write
 
 DOCUMENT, DECLARED, IMPLIED = "document", "declared", "implied"
 
@@ -32,7 +32,7 @@ def end_id(workspace: str, end: End) -> str:
     if isinstance(end, EntityDraft):
         return entity_id(workspace, end.key)
     if isinstance(end, Placeholder):
-        return entity_id(workspace, placeholder_key(end.alias))
+        return entity_id(workspace, placeholder_key(end.alias, end.latent))
     return end.id if isinstance(end, Existing) else entity_id(workspace, end)
 
 
@@ -137,7 +137,7 @@ async def _declare(write: Write, drafts: Sequence[EntityDraft]) -> list[Outcome]
     outcomes = []
     for id_, draft in zip(ids, drafts, strict=True):
         if id_ in erased:
-            outcomes.append(Outcome(id_, "skipped", "it was erased"))
+            outcomes.append(Outcome(id_, "skipped", WAS_ERASED))
             continue
         try:
             _check_draft(write, draft)
@@ -168,9 +168,12 @@ def describe(write: Write, id_: str, end: EntityDraft | Placeholder, support: Su
     entity = write.entities[id_]
     new = entity is None
     if entity is None:
-        key = end.key if isinstance(end, EntityDraft) else placeholder_key(end.alias)._replace(type=end.type)
+        key = (
+            end.key if isinstance(end, EntityDraft) else placeholder_key(end.alias, end.latent)._replace(type=end.type)
+        )
         entity = new_entity(write, id_, key, "", IMPLIED if support else DECLARED)
         entity.update(audience=support and support.audience, placeholder=isinstance(end, Placeholder) or None)
+        entity["latent"] = (isinstance(end, Placeholder) and end.latent) or None
         write.save_entity(entity)
     altered = _widen(entity, support and support.audience)
     if not support and entity["basis"] == IMPLIED:
@@ -203,7 +206,7 @@ def changed(write: Write, entity: Row, action: str = "changed") -> None:
         write.to_weigh.add(id_)
     elif id_ not in write.created:
         write.to_identify.add(id_)
-    if action != "changed" or id_ not in write.created:
+    if not entity.get("latent") and (action != "changed" or id_ not in write.created):
         write.record("entity", id_, action)
 
 

@@ -46,15 +46,23 @@ async def _erase_notes(write: Write, ids: set[str]) -> None:
     await write.each("write/rewrite_changes", "rows", rows)
 
 
+def origin_id(workspace: str, origin: str) -> str:
+    return digest(workspace, origin)
+
+
 def _origin_id(write: Write, origin: str) -> str:
-    return digest(write.scope.workspace, origin)
+    return origin_id(write.scope.workspace, origin)
+
+
+def origin_erased(origin: str) -> Forbidden:
+    return Forbidden(f"{origin} was erased; import it with --restore-erased to bring it back")
 
 
 async def check_origin(write: Write) -> None:
     """Refuse a batch from an origin that was erased, unless it is being restored."""
     if write.origin and await write.run("write/erased", ids=[_origin_id(write, write.origin)]):
         if not write.restore:
-            raise Forbidden(f"{write.origin} was erased; import it with --restore-erased to bring it back")
+            raise origin_erased(write.origin)
         await write.run("write/save_tombstones", rows=[{"id": _origin_id(write, write.origin)}])
         write.dirty = True
 

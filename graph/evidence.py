@@ -197,7 +197,7 @@ def _assert(write: Write, assertion: Assertion, versions: dict[str, Row]) -> tup
 
 
 def _record_id(write: Write, assertion: Assertion) -> str | None:
-    """What an assertion is the next state of. A caller's new weight or metadata replaces its last for the same claim."""
+    """What an assertion is the next state of. A caller's new weight or metadata replaces its last."""
     workspace = write.scope.workspace
     if assertion.source_id:
         return digest(workspace, write.origin, assertion.source_id)

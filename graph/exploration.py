@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from itertools import islice, zip_longest
+from itertools import islice, product, zip_longest
 
 from cypher import Direction
 from graph.records import EdgeRecord, PathRecord
@@ -83,13 +83,19 @@ async def paths(walker: Walker, start: str, end: str, route: Route, max_hops: in
         if open_sides := [side for side in sides if side.frontier]:
             side = min(open_sides, key=lambda one: sum(one.frontier.values()))
             edges |= await _advance(walker, side, route, ends={start, end} - side.reached)
-            pairs = list(islice(((one, other) for one in sides[0].hubs for other in sides[1].hubs), HUB_PAIRS))
+            pairs = _unread_pairs(sides)
             between = await walker.between(pairs, route.types) if pairs else []
             edges |= {edge.id: edge for edge in between if edge.confidence >= route.min_confidence}
         found = _shortest(list(edges.values()), start, end, length, first)
         if len(found) >= first:
             break
     return found
+
+
+def _unread_pairs(sides: Sequence[_Side]) -> list[tuple[str, str]]:
+    """The busiest nodes of one side with those of the other, since reading either may miss the edge between."""
+    one, other = ([*side.hubs, *(id_ for id_, degree in side.frontier.items() if degree > FAN_OUT)] for side in sides)
+    return list(islice(product(one, other), HUB_PAIRS))
 
 
 async def _advance(walker: Walker, side: _Side, route: Route, ends: set[str]) -> dict[str, EdgeRecord]:

@@ -2,12 +2,12 @@
 
 from dataclasses import dataclass
 
-from graph.archive import remove_declared
+from graph.archive import declare_with_removals, remove_declared
 from graph.database import Row
 from graph.documents import write_documents
 from graph.drafts import Batch, Chunker, Key, Removal
 from graph.edges import Folded, fact_of
-from graph.entities import DECLARED, declare_entities, end_id
+from graph.entities import DECLARED, end_id
 from graph.erasure import check_origin
 from graph.errors import LimitExceeded
 from graph.evidence import write_assertions
@@ -40,7 +40,7 @@ def check_size(batch: Batch) -> None:
 async def write_batch(write: Write, batch: Batch, chunker: Chunker) -> WriteResult:
     write.origin, write.restore = batch.origin, batch.restore or write.restore
     await check_origin(write)
-    entities = await declare_entities(write, batch.entities)
+    entities = await declare_with_removals(write, batch.entities)
     of_documents, of_declared = await _sort_removals(write, batch)
     documents, removed = await write_documents(write, batch.documents, of_documents, chunker)
     removed += await remove_declared(write, of_declared)

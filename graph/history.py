@@ -101,10 +101,14 @@ class History:
             holder = version
 
 
-def chunk_validity(version: Version) -> dict[str, int | None]:
-    """When a version's chunks can be found: in its last window, and for an undated first version from its arrival."""
-    start, end = version["held"][-2:]
-    return {
-        "valid_from": min(*version["seen_at"], version["ingested_at"]) if start == DAWN else start,
-        "superseded_at": None if end == FOREVER else end,
-    }
+def chunk_validity(version: Version) -> dict[str, int | list[int] | None]:
+    """When a version's chunks can be found: in its windows, and for an undated first version from its arrival.
+
+    The last window has properties of its own. Any `earlier_windows` are a flat list of starts and ends.
+    """
+    held = list(version["held"])
+    if held[0] == DAWN:
+        held[0] = min(*version["seen_at"], version["ingested_at"])
+    *before, start, end = held
+    earlier = [at for window in zip(before[::2], before[1::2], strict=True) if window[0] < window[1] for at in window]
+    return {"valid_from": start, "superseded_at": None if end == FOREVER else end, "earlier_windows": earlier or None}

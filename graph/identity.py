@@ -113,7 +113,7 @@ async def resolve_identities(write: Write) -> None:
             for one in (id_, before, canonical):
                 write.reindex(one)
             _explain(write, entity, before, canonical)
-        elif id_ not in write.created:
+        elif id_ not in write.created and not entity.get("latent"):
             write.record("entity", id_, "resolved" if canonical != id_ else "unresolved")
     stale = (id_ for id_ in moved if id_ not in write.without_edges)
     for evidence in await write.read_evidence("write/evidence_of_entities", stale):

@@ -35,9 +35,9 @@ def entity_id(workspace: str, key: Key) -> str:
     return digest(workspace, *key)
 
 
-def placeholder_key(alias: Alias) -> Key:
+def placeholder_key(alias: Alias, latent: bool = False) -> Key:
     """A placeholder is keyed by its alias alone, since its type is only a guess."""
-    return Key("", "placeholder", f"{alias.type}:{alias_key(alias.value)}")
+    return Key("", "latent" if latent else "placeholder", f"{alias.type}:{alias_key(alias.value)}")
 
 
 def to_json(metadata: Mapping[str, Any] | None) -> str:

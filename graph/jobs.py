@@ -1,15 +1,18 @@
 """The queue of index jobs, and what an indexer reads from the system of record."""
 
-from collections.abc import Sequence
-from dataclasses import MISSING, dataclass, field, fields
+from collections.abc import Iterator, Sequence
+from dataclasses import MISSING, dataclass, field, fields, replace
 
+from graph import times
 from graph.database import Database, Row
+from graph.ids import digest
 from graph.records import Stored
 from graph.times import DAWN, FOREVER, SECOND
 
 KEYWORD = "keyword"  # Meilisearch.
 SPARSE = "sparse"  # Qdrant's BM25 vectors.
 DENSE = "dense"  # Qdrant's embeddings.
+RAW = "raw"  # No index: the job is to delete raw payloads.
 TEXT_INDEXES = (KEYWORD, SPARSE, DENSE)
 NAME_INDEXES = (KEYWORD,)  # An entity with no text is found by its names alone.
 
@@ -31,7 +34,7 @@ class IndexJob(Stored):
 class IndexEntry(Stored):
     """A chunk of any version of a document or, with no `chunk_id`, an entity that is not a document."""
 
-    id: str  # The chunk's id or the entity's: 32 hexadecimal digits.
+    id: str  # 32 hexadecimal digits: the chunk's id or the entity's, but for a chunk's earlier windows.
     workspace_id: str
     entity_id: str
     type: str
@@ -58,6 +61,14 @@ def _is_whole(entry: Row) -> bool:
     return all(entry.get(name) is not None for name in _REQUIRED)
 
 
+def _in_each_window(entry: Row) -> Iterator[IndexEntry]:
+    """An engine filters by one interval, so a chunk that held several times has an entry for each."""
+    last, earlier = IndexEntry.of(entry), entry.get("earlier_windows") or []
+    yield last
+    for start, end in zip(earlier[::2], earlier[1::2], strict=True):
+        yield replace(last, id=digest(last.id, start), valid_from=start, valid_until=end)
+
+
 class IndexQueue:
     """Spans workspaces, since one indexer serves them all."""
 
@@ -77,13 +88,22 @@ class IndexQueue:
         rows = await self._database.read("jobs/pending", index=index, limit=limit)
         return [IndexJob.of(row["job"]) for row in rows]
 
+    async def erasures(self, workspace: str | None) -> list[IndexJob]:
+        rows = await self._database.read("jobs/erasures", index=RAW, workspace=workspace, limit=1000)
+        return [IndexJob.of(row["job"]) for row in rows]
+
+    async def queue_sweep(self, workspace: str, kind: str, name: str = "") -> None:
+        """Have the raw payloads of a whole origin, source or workspace deleted."""
+        job, now = {"id": f"{workspace} {kind} {name}", "indexes": [RAW], "chunks": 1, "fresh": False}, times.now()
+        await self._database.write("jobs/queue", workspace=workspace, jobs=[job], seq=now, now=now)
+
     async def entries(self, jobs: Sequence[IndexJob]) -> dict[str, list[IndexEntry]]:
         """All that the index should hold for each job's entity, by entity id. Empty where it should hold nothing."""
         found: dict[str, list[IndexEntry]] = {job.entity_id: [] for job in jobs}
         for row in await self._database.read("jobs/entries", ids=list(found), dawn=DAWN):
             # A read may see part of an erasure. That erasure queues the entity again.
             entries = (row["entity"] | entry for entry in row["entries"])
-            found[row["id"]] = [IndexEntry.of(entry) for entry in entries if _is_whole(entry)]
+            found[row["id"]] = [one for entry in entries if _is_whole(entry) for one in _in_each_window(entry)]
         return found
 
     async def finish(self, jobs: Sequence[IndexJob]) -> None:

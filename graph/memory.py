@@ -99,6 +99,9 @@ class Memory(Scoped):
         (row,) = await self._read("review/count", kind=kind, status=status, limit=COUNT_CAP + 1)
         return Count.up_to(COUNT_CAP, row["items"])
 
+    async def origins_by_prefix(self, prefix: str) -> list[str]:
+        return [row["origin"] for row in await self._read("memory/origins_by_prefix", prefix=prefix)]
+
     async def origins(self) -> list[OriginRecord]:
         """An origin that holds only relationships has no source of its own."""
         found = [OriginRecord.of(row) for row in await self._read("memory/origins")]

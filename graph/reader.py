@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from graph import aliases, times
 from graph.drafts import Key
 from graph.fold import spans
-from graph.ids import ID_LENGTH
+from graph.ids import ID_LENGTH, entity_id
 from graph.ontology import Ontology, load_ontology
 from graph.records import (
     AliasMatch,
@@ -103,13 +103,19 @@ class Reader(Scoped):
         rows = await self._read("read/merged", ids=list(ids), limit=first)
         return {row["id"]: [entity_record(one) for one in row["members"]] for row in rows}
 
-    async def match_aliases(self, keys: Iterable[str], per_key: int = 10, type: str | None = None) -> list[AliasMatch]:
-        """The holders of each alias key, best first."""
+    async def match_aliases(
+        self, keys: Iterable[str], per_key: int = 10, type: str | None = None, as_of: int | None = None
+    ) -> list[AliasMatch]:
+        """The holders of each alias key, best first. With `as_of`, also those that were removed after it."""
         wanted = list(dict.fromkeys(keys))
-        rows = await self._read("read/match_aliases", keys=wanted, type=type, limit=per_key, scan=ALIAS_SCAN)
+        rows = await self._read(
+            "read/match_aliases", keys=wanted, type=type, limit=per_key, scan=ALIAS_SCAN, asOf=as_of
+        )
         return [AliasMatch(row["key"], row["alias_type"], entity_record(row["entity"])) for row in rows]
 
-    async def resolve(self, name: str, type: str | None = None, first: int = 10) -> list[EntityRecord]:
+    async def resolve(
+        self, name: str, type: str | None = None, first: int = 10, as_of: int | None = None
+    ) -> list[EntityRecord]:
         """Those with this very alias; failing that a commit by its short hash, or the component that holds a path."""
         key = aliases.alias_key(name)
         if not key:
@@ -117,20 +123,39 @@ class Reader(Scoped):
         exact = [key, f"github.com/{key}", key.removesuffix(".git")]
         parts = key.split("/")[:50]
         parents = ["/".join(parts[:length]) for length in range(len(parts) - 1, 0, -1)]
-        matches = await self.match_aliases([*exact, *parents], first, type)
+        matches = await self.match_aliases([*exact, *parents], first, type, as_of)
         found = [one.entity for one in matches if one.key in exact]
         if not found and _HASH_PREFIX.fullmatch(key):
-            found = await self.match_prefix(key, first, type, aliases.COMMIT)
+            found = await self.match_prefix(key, first, type, aliases.COMMIT, as_of)
         if not found:
             holders = [one for one in matches if one.alias_type == aliases.PATH or one.entity.type == "component"]
             found = [one.entity for one in holders if one.key == holders[0].key and one.alias_type != aliases.SHORT]
+        if not found and type in (None, "repo"):
+            found = await self._former_repositories([key, *parents])
         return list({entity.id: entity for entity in found}.values())[:first]
 
+    async def _former_repositories(self, paths: Sequence[str]) -> list[EntityRecord]:
+        """Those from which one of these paths has been removed. No component holds it now, so they do."""
+        ids = [
+            entity_id(self.scope.workspace, Key("repo", one.entity.source, one.entity.origin))
+            for one in await self.match_aliases(paths, as_of=DAWN)
+            if one.alias_type != aliases.SHORT and one.entity.origin and one.entity.removed_at is not None
+            if one.entity.type in ("component", "file")
+        ]
+        found = await self.entities(ids) if ids else {}
+        return [found[id_] for id_ in ids if id_ in found]
+
     async def match_prefix(
-        self, key: str, first: int, type: str | None = None, alias_type: str | None = None
+        self, key: str, first: int, type: str | None = None, alias_type: str | None = None, as_of: int | None = None
     ) -> list[EntityRecord]:
         rows = await self._read(
-            "read/match_alias_prefix", key=key, type=type, aliasType=alias_type, limit=first, scan=ALIAS_SCAN
+            "read/match_alias_prefix",
+            key=key,
+            type=type,
+            aliasType=alias_type,
+            limit=first,
+            scan=ALIAS_SCAN,
+            asOf=as_of,
         )
         return [entity_record(row["entity"]) for row in rows]
 

@@ -14,9 +14,10 @@ from graph.chronicle import Chronicle
 from graph.corrections import retract_records
 from graph.database import Database, Transaction
 from graph.drafts import Annotator, Batch, Chunker, Key
-from graph.erasure import erase_entities, erase_source_part, erase_workspace_part
+from graph.erasure import erase_entities, erase_source_part, erase_workspace_part, origin_erased, origin_id
 from graph.errors import Forbidden, InvalidInput
 from graph.gate import WriteResult, check_size, write_batch
+from graph.ids import entity_id
 from graph.jobs import IndexQueue
 from graph.memory import Memory
 from graph.ontology import load_ontology
@@ -93,10 +94,23 @@ class Graph:
         """Erase all that came from an origin or a source, a part at a time. Returns how many entities went."""
         if (origin is None) == (source is None):
             raise InvalidInput("name either an origin or a source")
-        return await self._in_parts(scope, lambda write: erase_source_part(write, origin, source))
+        erased = await self._in_parts(scope, lambda write: erase_source_part(write, origin, source))
+        await self.jobs.queue_sweep(scope.workspace, "source" if origin is None else "origin", origin or source or "")
+        return erased
 
     async def erase_workspace(self, scope: Scope) -> int:
-        return await self._in_parts(scope, erase_workspace_part)
+        erased = await self._in_parts(scope, erase_workspace_part)
+        await self.jobs.queue_sweep(scope.workspace, "workspace")
+        return erased
+
+    async def erased(self, scope: Scope, origin: str, keys: Collection[Key]) -> set[Key]:
+        """Those of an origin's keys that an import may not bring back."""
+        ids = {entity_id(scope.workspace, key): key for key in keys}
+        whole = origin_id(scope.workspace, origin)
+        found = {row["id"] for row in await self.database.read("write/erased", ids=[whole, *ids])}
+        if whole in found:
+            raise origin_erased(origin)
+        return {ids[id_] for id_ in found}
 
     async def _in_parts(self, scope: Scope, work: Callable[[Write], Awaitable[int | None]]) -> int:
         if scope.groups is not None:

@@ -64,12 +64,15 @@ async def delete_entities(write: Write, ids: list[str]) -> None:
         entity = write.entity(row["id"])
         write.to_identify.update(row["members"], filter(None, [entity.get("canonical_id")]))
         write.new_identifiers.update((alias["alias_type"], alias["key"]) for alias in row["aliases"])
+        if entity.get("raw_pointer"):
+            write.raw_to_erase.add(entity["id"])
         if entity.get("belief_type"):
             write.belief_types.add(entity["belief_type"])
         if not entity.get("placeholder"):
             write.reindex(entity["id"])
             write.reindex(entity.get("canonical_id") or entity["id"])
         kind = "document" if entity.get("version_id") else "entity"
-        write.record(kind, entity["id"], "erased", audience=entity.get("audience"))
+        if not entity.get("latent"):
+            write.record(kind, entity["id"], "erased", audience=entity.get("audience"))
     await write.each("write/delete_entities", "ids", ids)
     write.entities.update(dict.fromkeys(ids))

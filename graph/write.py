@@ -10,11 +10,12 @@ from graph.audiences import Audience
 from graph.beliefs.rules import BeliefRules
 from graph.database import Row, Transaction
 from graph.errors import ThroughlineError
-from graph.jobs import NAME_INDEXES, TEXT_INDEXES
+from graph.jobs import NAME_INDEXES, RAW, TEXT_INDEXES
 from graph.ontology import Ontology
 from graph.records import Scope
 
 SORTED_NAME_LENGTH = 60
+WAS_ERASED = "it was erased"
 
 
 class Outcome(NamedTuple):
@@ -53,6 +54,7 @@ class Write:
     created: set[str] = field(default_factory=set)
     entries: list[Row] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
+    raw_to_erase: set[str] = field(default_factory=set)
     unrecorded: bool = False  # It appends no Change, since it is erasing them all.
     dirty: bool = False  # Something must be committed, though it may be no change that anyone can see.
 
@@ -160,7 +162,7 @@ class Write:
         """Store the entities and aliases that have changed."""
         entities = [self.entity(id_) for id_ in self._unsaved_entities if self.entities[id_]]
         for entity in entities:
-            listed = not entity.get("canonical_id") and entity.get("removed_at") is None
+            listed = not (entity.get("canonical_id") or entity.get("latent")) and entity.get("removed_at") is None
             name = entity["name"].casefold()[:SORTED_NAME_LENGTH]
             entity["sort_key"] = f"{entity['type']} {name} {entity['id']}" if listed else None
         await self.each("write/save_entities", "rows", map(stored, entities))
@@ -178,6 +180,7 @@ class Write:
         jobs = [job for id_, chunks in self._jobs.items() if (job := self._job(id_, chunks))]
         if jobs and not self.entries and not self.unrecorded:
             self.entries += [{"kind": "entity", "id": job["id"], "action": "changed"} for job in jobs]
+        jobs += [{"id": id_, "indexes": [RAW], "chunks": 1, "fresh": False} for id_ in self.raw_to_erase]
         await self.each("jobs/queue", "jobs", jobs, seq=self.seq, now=self.now)
         if self.entries or jobs:
             await self.run("write/advance", seq=self.seq, now=self.now)

@@ -5,6 +5,7 @@ from typing import Any
 
 from graph.drafts import Assertion, Batch, DocumentDraft, End, EntityDraft, Existing, Key, Placeholder
 from graph.times import moment
+from ingest.assembly import without_store
 from ingest.connector import Context, Problem
 from ingest.problems import Problems
 from ingest.sources import open_source
@@ -32,7 +33,7 @@ def check_source(source: str, context: Context, *, with_records: bool = False) -
     reading = open_source(source, context)
     report, problems = CheckReport(reading.source, reading.kind, reading.origin), Problems()
     documents: set[Key] = set()  # Each counts once, however many of its states come.
-    for item in reading.items:
+    for item in without_store(reading.items):
         if context.stopped.is_set():
             break
         if isinstance(item, Problem):

@@ -8,11 +8,13 @@ several kinds of thing can chain the items of other readings.
 import hashlib
 import os
 import threading
-from collections.abc import Callable, Generator
+from collections.abc import Callable, Generator, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from graph.drafts import Batch, Key
+from ingest.config import Maps
+from ingest.payloads import Json, Payload
 from ingest.text import check_size, clean
 
 
@@ -21,6 +23,10 @@ class Context:
     work_dir: Path  # For clones and scratch files. Neither it nor the data folder that holds it is ever imported.
     origin: str | None = None  # The user's name for the source, in place of the connector's.
     stopped: threading.Event = field(default_factory=threading.Event)  # Set once nobody waits for the reading.
+    include_private: bool = False  # Read private channels and direct messages too, each with its audience.
+    maps: Maps = field(default_factory=Maps)
+    # The stored parts of a payload, by name. What this reading has yielded may not be among them yet.
+    recall: Callable[[Key], Mapping[str, Json]] = lambda _: {}
 
 
 @dataclass(frozen=True, slots=True)
@@ -58,8 +64,15 @@ class ListedFiles:
     paths: frozenset[str]
 
 
+@dataclass(frozen=True, slots=True)
+class Checkpoint:
+    """Where a service's next run goes on from. It is saved once all that was yielded before it has been written."""
+
+    state: Json
+
+
 # Batches may be of any size. They are written in order, so a bare Key may name what an earlier one held.
-Item = Batch | Problem | Expected | Listed | ListedFiles
+Item = Batch | Payload | Problem | Expected | Listed | ListedFiles | Checkpoint
 
 
 @dataclass(frozen=True, slots=True)
@@ -95,6 +108,22 @@ class FileFormat:
     sniff: Callable[[str, bytes], bool]  # From a file's name and first bytes. It is cheap, and never raises.
     # Raises InvalidInput or OSError if the whole file cannot be read. Its caller adds the file's name to each message.
     read: Callable[[SourceFile, Context], Generator[Item]]
+
+
+@dataclass(frozen=True, slots=True)
+class SourceFolder:
+    path: Path
+    origin: str  # By where it lies. An export that names its own workspace or account goes by that instead.
+
+
+@dataclass(frozen=True, slots=True)
+class FolderFormat:
+    """A kind of export that is a whole folder, which is then not read file by file. `ingest.formats` lists them."""
+
+    kind: str
+    expected: str
+    sniff: Callable[[Path], bool]  # Whether this very folder is the export's top. It is cheap, and never raises.
+    read: Callable[[SourceFolder, Context], Generator[Item]]  # Raises InvalidInput or OSError if it cannot be read.
 
 
 def local_origin(folder: Path) -> str:

@@ -5,14 +5,18 @@ from dataclasses import replace
 from pathlib import Path
 
 from graph.errors import InvalidInput
-from ingest.connector import Context, FileFormat, Item, Problem, SourceFile
+from ingest.connector import Context, FileFormat, FolderFormat, Item, Problem, SourceFile
 from ingest.connectors.graph_tsv import GRAPH_TSV, GRAPH_VECTORS
 from ingest.pages import is_page
 
 HEAD_BYTES = 64 * 2**10  # What a format is shown of a file.
 
 # The first to recognise a file reads it, so the most particular come first.
-FORMATS: tuple[FileFormat, ...] = (GRAPH_TSV, GRAPH_VECTORS)
+FORMATS: tuple[FileFormat, ...] = (
+    GRAPH_TSV,
+    GRAPH_VECTORS,
+)
+FOLDER_FORMATS: tuple[FolderFormat, ...] = ()
 EXPECTED_FILES = ", ".join(each.expected for each in FORMATS if each.expected)
 
 

@@ -2,21 +2,26 @@
 
 import asyncio
 import logging
-from collections.abc import AsyncGenerator, Callable, Generator
+from collections.abc import AsyncGenerator, Awaitable, Callable, Generator, Mapping
 from contextlib import aclosing
 from dataclasses import dataclass, field, replace
+from functools import partial
 from pathlib import Path
 
 from graph.drafts import Assertion, Batch, DocumentDraft, EntityDraft, Key, Removal
 from graph.errors import Forbidden, ThroughlineError, Unavailable
 from graph.gate import WriteResult
 from graph.records import Scope
-from graph.store import Graph
-from ingest.connector import Context, Expected, Item, Listed, ListedFiles, Problem, Reading
+from graph.write import WAS_ERASED
+from ingest.assembly import assemble
+from ingest.config import Maps
+from ingest.connector import Checkpoint, Context, Expected, Item, Listed, ListedFiles, Problem, Reading
+from ingest.keeper import Keeper
 from ingest.origins import file_origin, files_within
+from ingest.payloads import Json, Merged
 from ingest.problems import Problems
 from ingest.sources import checked_origin, open_source
-from ingest.transactions import Record, batch_of, is_counted, records_of, transactions
+from ingest.transactions import Payloads, Record, batch_of, batches, is_counted, records_of, transactions
 
 MAX_FAILURES_IN_A_ROW = 20  # By then the fault lies with the store and not with the records.
 _ACTIONS = ("unchanged", "changed", "added")  # Of those of a document's states, the last in this order counts.
@@ -45,38 +50,51 @@ class ImportReport:
     unchanged: int = 0
     removed: int = 0
     skipped: int = 0
+    failed: int = 0  # Those of the skipped that were meant to go in.
     problems: list[str] = field(default_factory=list)
 
 
+@dataclass(frozen=True, slots=True)
+class Options:
+    origin: str | None = None
+    restore: bool = False
+    include_private: bool = False
+    maps: Maps = field(default_factory=Maps)
+    on_progress: Callable[[Progress], None] = lambda _: None
+    on_checkpoint: Callable[[Json], Awaitable[None]] | None = None
+
+
 async def import_source(
-    graph: Graph,
-    scope: Scope,
-    source: str,
-    work_dir: Path,
-    origin: str | None = None,
-    on_progress: Callable[[Progress], None] | None = None,
-    restore: bool = False,
+    keeper: Keeper, scope: Scope, source: str, work_dir: Path, options: Options | None = None
 ) -> ImportReport:
     """Returns once the graph holds the source; indexing goes on. Raises InvalidInput if it cannot be read at all."""
-    context = Context(work_dir, checked_origin(origin))
-    notify = on_progress or (lambda _: None)
+    return await import_reading(keeper, scope, partial(open_source, source), work_dir, options or Options())
+
+
+async def import_reading(
+    keeper: Keeper, scope: Scope, open_: Callable[[Context], Reading], work_dir: Path, options: Options
+) -> ImportReport:
+    def recall(key: Key) -> Mapping[str, Json]:
+        return Merged.load(keeper.raw.read(keeper.raw.pointer(scope.workspace, key))).bodies()
+
+    origin = checked_origin(options.origin)
+    context = Context(work_dir, origin, include_private=options.include_private, maps=options.maps, recall=recall)
     try:
-        notify(Progress("reading", 0, None))
-        reading = await asyncio.to_thread(open_source, source, context)
-        return await _Import(graph, scope, reading, notify, restore).run()
+        options.on_progress(Progress("reading", 0, None))
+        await keeper.sweep(scope.workspace)
+        return await _Import(keeper, scope, await asyncio.to_thread(open_, context), options).run()
     finally:
         context.stopped.set()
 
 
 class _Import:
-    def __init__(
-        self, graph: Graph, scope: Scope, reading: Reading, notify: Callable[[Progress], None], restore: bool
-    ) -> None:
-        self._graph, self._scope, self._reading, self._notify = graph, scope, reading, notify
+    def __init__(self, keeper: Keeper, scope: Scope, reading: Reading, options: Options) -> None:
+        self._keeper, self._graph, self._scope, self._reading = keeper, keeper.graph, scope, reading
+        self._notify, self._on_checkpoint = options.on_progress, options.on_checkpoint
         self._report = ImportReport(reading.source, reading.kind, reading.origin)
         self._present: set[Key] = set()
         self._counted: dict[Key, str] = {}  # How each document stands in the report.
-        self._restore = restore
+        self._restore = options.restore
         self._erased: set[str | None] = set()  # Origins of files that the gate will not take back.
         self._problems = Problems()
         self._done = self._failures = 0
@@ -90,15 +108,19 @@ class _Import:
         self._notify(Progress("writing", self._done, self._done))
         return self._report
 
-    async def _take(self, item: Item) -> None:
+    async def _take(self, item: Item | Payloads) -> None:
         match item:
+            case Payloads():
+                await self._assemble(item)
+            case Checkpoint() if self._on_checkpoint:
+                await self._on_checkpoint(item.state)
             case Batch():
                 self._present.update(draft.key for draft in item.documents)
                 self._present.update(draft.key for draft in item.entities)
                 await self._write(item)
                 self._advance(sum(map(is_counted, records_of(item))))
             case Problem():
-                self._tell(item.message, item.skipped)
+                self._tell(item.message, item.skipped, item.harmless)
                 if item.spares:
                     self._present.add(item.spares)
             case Expected():
@@ -109,18 +131,34 @@ class _Import:
             case ListedFiles():
                 await self._prune_files(item)
 
+    async def _assemble(self, group: Payloads) -> None:
+        workspace, keys = self._scope.workspace, {one.key for one in group.payloads}
+        async with self._keeper.turn(workspace):
+            try:
+                erased = set() if self._restore else await self._graph.erased(self._scope, group.origin, keys)
+            except Forbidden as error:
+                self._refused(group.origin, error, len({one.key for one in group.payloads if one.assemble}))
+                return
+            made = await asyncio.to_thread(assemble, group.payloads, self._keeper.raw, workspace, erased)
+            items: list[Item] = [*made.problems, *batches(made.states, group.origin)]
+            for item in items:
+                await self._take(item)
+
+    def _refused(self, origin: str | None, error: Forbidden, records: int) -> None:
+        """An origin inside the source was erased, which keeps no other out."""
+        if origin == self._reading.origin:
+            raise error
+        self._report.skipped += records
+        if origin not in self._erased:
+            self._erased.add(origin)
+            self._tell(f"{origin}: {error}")
+
     async def _write(self, batch: Batch) -> None:
         """A transaction that fails is halved until the record at fault stands alone."""
         try:
             result = await self._graph.write(self._scope, replace(batch, restore=True) if self._restore else batch)
         except Forbidden as error:
-            if batch.origin == self._reading.origin:
-                raise
-            # One file of a folder was erased, which keeps no other out.
-            self._report.skipped += sum(map(is_counted, records_of(batch)))
-            if batch.origin not in self._erased:
-                self._erased.add(batch.origin)
-                self._tell(f"{batch.origin}: {error}")
+            self._refused(batch.origin, error, sum(map(is_counted, records_of(batch))))
             return
         except Unavailable:
             raise
@@ -142,7 +180,7 @@ class _Import:
         records: list[Record] = [*batch.documents, *batch.entities, *batch.assertions]
         for record, outcome in zip(records, [*result.documents, *result.entities, *result.assertions], strict=True):
             if outcome.action == "skipped":
-                self._tell(f"{_name(record)}: {outcome.reason}", int(is_counted(record)))
+                self._tell(f"{_name(record)}: {outcome.reason}", int(is_counted(record)), outcome.reason == WAS_ERASED)
             elif is_counted(record):
                 # A link that a person has rejected is dropped, and so stays as it was.
                 self._tally(record, outcome.action if outcome.action in _ACTIONS else "unchanged")
@@ -189,29 +227,29 @@ class _Import:
         ]
         gone = [Removal(key) for key in sorted(stored) if listed(key) and key not in self._present]
         done = 0
-        for batch in transactions([Batch(removals=gone, origin=origin)]):
-            if isinstance(batch, Batch):
-                await self._write(batch)
-                done += len(batch.removals)
-                self._notify(Progress("pruning", done, len(gone)))
+        for batch in batches(gone, origin):
+            await self._write(batch)
+            done += len(batch.removals)
+            self._notify(Progress("pruning", done, len(gone)))
 
     def _advance(self, records: int) -> None:
         self._done += records
         self._notify(Progress("writing", self._done, None if self._total is None else max(self._total, self._done)))
 
-    def _tell(self, message: str, skipped: int = 0) -> None:
+    def _tell(self, message: str, skipped: int = 0, harmless: bool = False) -> None:
         self._report.skipped += skipped
+        self._report.failed += 0 if harmless else skipped
         self._problems.add(message)
 
 
-async def _read_ahead(items: Generator[Item]) -> AsyncGenerator[Item]:
+async def _read_ahead(items: Generator[Item | Payloads]) -> AsyncGenerator[Item | Payloads]:
     """The items, with everything up to the next batch read in a thread while the caller writes the last."""
 
-    def read() -> list[Item]:
+    def read() -> list[Item | Payloads]:
         taken = []
         for item in items:
             taken.append(item)
-            if isinstance(item, Batch | Expected):
+            if isinstance(item, Batch | Payloads | Expected | Checkpoint):
                 break
         return taken
 

@@ -1,13 +1,17 @@
 """Regroups a connector's batches, of any size, into batches that suit one transaction each."""
 
 from collections.abc import Generator, Iterable, Sequence
+from dataclasses import dataclass
 
 from graph.drafts import Assertion, Batch, DocumentDraft, EntityDraft, Removal
-from ingest.connector import Item, Listed, ListedFiles
+from ingest.connector import Expected, Item, Problem
+from ingest.payloads import Payload
 
 MAX_RECORDS = 500
 MAX_TEXT = 2_000_000  # Code points: about 2,500 chunks.
 MAX_CLAIMS = 5000
+MAX_PAYLOADS = 250
+MAX_PARTS = 5000
 
 Record = EntityDraft | DocumentDraft | Assertion | Removal
 
@@ -41,8 +45,44 @@ def _size(record: Record) -> tuple[int, int]:
     return len((record.properties or {}).get("text", "")) if isinstance(record, EntityDraft) else 0, 0
 
 
-def transactions(items: Iterable[Item]) -> Generator[Item]:
-    """The same items with the batches regrouped. A listing still comes after all that was yielded before it."""
+@dataclass(frozen=True, slots=True)
+class Payloads:
+    """As many payloads of one origin as are assembled at once."""
+
+    origin: str
+    payloads: Sequence[Payload]
+
+
+def transactions(items: Iterable[Item]) -> Generator[Item | Payloads]:
+    """The same items in groups. A listing or a checkpoint still comes after all that was yielded before it."""
+    return _group_payloads(_group_records(items))
+
+
+def _group_payloads(items: Iterable[Item]) -> Generator[Item | Payloads]:
+    held: list[Payload] = []
+    parts = 0
+    for item in items:
+        if isinstance(item, Payload):
+            ends_group = len(held) == MAX_PAYLOADS or parts > MAX_PARTS or bool(held and item.origin != held[0].origin)
+        else:
+            ends_group = not isinstance(item, Problem | Expected)
+        if held and ends_group:
+            yield Payloads(held[0].origin, held)
+            held, parts = [], 0
+        if isinstance(item, Payload):
+            held.append(item)
+            parts += len(item.parts)
+        else:
+            yield item
+    if held:
+        yield Payloads(held[0].origin, held)
+
+
+def batches(records: Sequence[Record], origin: str) -> list[Batch]:
+    return [one for one in _group_records([batch_of(records, origin)]) if isinstance(one, Batch)]
+
+
+def _group_records(items: Iterable[Item]) -> Generator[Item]:
     held: list[Record] = []
     origin: str | None = None
     text = claims = 0
@@ -57,7 +97,7 @@ def transactions(items: Iterable[Item]) -> Generator[Item]:
                 held.append(record)
                 origin, text, claims = item.origin, text + length, claims + count
             continue
-        if held and isinstance(item, Listed | ListedFiles):
+        if held and not isinstance(item, Problem | Expected):
             yield batch_of(held, origin)
             held, text, claims = [], 0, 0
         yield item

@@ -69,6 +69,14 @@ def graph(settings, database, embedder):
 
 
 @pytest.fixture(scope="session")
+def keeper(settings, graph):
+    from gateway.services import open_raw
+    from ingest.keeper import Keeper
+
+    return Keeper(graph, open_raw(settings))
+
+
+@pytest.fixture(scope="session")
 async def search_stack(settings, engines, graph, embedder):
     from gateway.services import search_config
     from search.stack import open_search
@@ -80,10 +88,10 @@ async def search_stack(settings, engines, graph, embedder):
 
 
 @pytest.fixture(scope="session")
-def services(settings, engines, database, graph, search_stack, embedder):
+def services(settings, engines, database, graph, search_stack, embedder, keeper):
     from gateway.services import Services
 
-    return Services(settings, engines, database, graph, search_stack, embedder)
+    return Services(settings, engines, database, graph, search_stack, embedder, keeper)
 
 
 @pytest.fixture

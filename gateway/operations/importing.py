@@ -13,7 +13,7 @@ from gateway.services import Services
 from graph.errors import InvalidInput
 from graph.jobs import DENSE, KEYWORD, SPARSE
 from graph.records import Scope
-from ingest.importer import Progress, import_source
+from ingest.importer import Options, Progress, import_source
 
 BACKLOG_POLL_SECONDS = 0.5
 
@@ -22,6 +22,7 @@ class ImportArguments(BaseModel):
     source: str = Field(min_length=1)
     origin: str | None = Field(default=None, min_length=1)
     restore: bool = False
+    include_private: bool = False
 
 
 class WaitArguments(BaseModel):
@@ -37,15 +38,8 @@ async def import_one(services: Services, scope: Scope, arguments: ImportArgument
         emit(Event("progress", label, progress.done, progress.total, progress.stage))
 
     with task(emit, label):
-        report = await import_source(
-            services.graph,
-            scope,
-            arguments.source,
-            work_dir=folder.part("work"),
-            origin=arguments.origin,
-            on_progress=on_progress,
-            restore=arguments.restore,
-        )
+        options = Options(arguments.origin, arguments.restore, arguments.include_private, on_progress=on_progress)
+        report = await import_source(services.keeper, scope, arguments.source, folder.part("work"), options)
     return asdict(report)
 
 

@@ -59,7 +59,14 @@ async def facts_after(graph, batches):
     return await ws.facts(), await ws.reader.totals()
 
 
-@settings(max_examples=25, deadline=None, derandomize=True, database=None, suppress_health_check=list(HealthCheck), phases=[Phase.generate],)
+@settings(
+    max_examples=25,
+    deadline=None,
+    derandomize=True,
+    database=None,
+    suppress_health_check=list(HealthCheck),
+    phases=[Phase.generate],
+)
 @given(data=st.data())
 async def test_any_order_and_repetition_of_events_gives_the_same_facts(graph, data):
     happened = data.draw(events())

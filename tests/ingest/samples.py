@@ -4,6 +4,7 @@ import os
 import subprocess
 
 from graph.drafts import Batch, EntityDraft, Key, Placeholder
+from ingest.assembly import without_store
 from ingest.connector import Listed, Problem
 
 
@@ -53,7 +54,7 @@ class Read:
 
     def __init__(self, reading):
         self.source, self.kind, self.origin = reading.source, reading.kind, reading.origin
-        self.items = list(reading.items)
+        self.items = list(without_store(reading.items))
         batches = [item for item in self.items if isinstance(item, Batch)]
         problems = [item for item in self.items if isinstance(item, Problem)]
         self.documents = {self.name(each.key): each for batch in batches for each in batch.documents}

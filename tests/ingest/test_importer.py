@@ -3,22 +3,24 @@ from dataclasses import asdict
 
 import pytest
 
+from gateway.cli.importing import COUNTS
 from graph.drafts import Key
 from graph.errors import InvalidInput, Unavailable
 from graph.ids import entity_id
 from ingest.check import check_source
 from ingest.connector import Context
-from ingest.importer import Progress, import_source
+from ingest.importer import Progress
+from tests.ingest.graph_tsv.files import item, link, tsv
 from tests.ingest.samples import write
 
 
 @pytest.fixture
-def run(graph, scope, work_dir):
-    return lambda source, **options: import_source(graph, scope, str(source), work_dir=work_dir, **options)
+def run(take):
+    return take
 
 
 def counts(report):
-    return {name: count for name, count in asdict(report).items() if isinstance(count, int) and count}
+    return {name: count for name, count in asdict(report).items() if name in COUNTS and count}
 
 
 async def neighbours(graph, scope, id, type):
@@ -100,6 +102,19 @@ async def test_a_document_counts_once_however_many_versions_it_has(run, reposito
     assert counts(await run(repository.path)) == {"unchanged": 4}
     repository.commit({"CODEOWNERS": "* @di\n"})
     assert counts(await run(repository.path)) == {"added": 1, "changed": 1, "unchanged": 3}
+
+
+async def test_a_graph_tsv_in_a_repository_is_imported_and_follows_its_commits(run, graph, scope, repository):
+    text = tsv(item("a"), item("b"), link("l", "a", "supports", "b"))
+    unread = {"notes.tsv": text, "fixtures/graph.tsv": text, "plots/graph.tsv": "x\ty\n1\t2\n"}
+    repository.commit({"graph.tsv": text, "mind/graph.tsv": tsv(item("c")), "graph_semantics.tsv": "id\n", **unread})
+    report = await run(repository.path, origin="shop")
+    assert counts(report) == {"added": 5, "skipped": 2}
+    assert [line.partition(":")[0] for line in report.problems] == ["graph_semantics.tsv", "plots/graph.tsv"]
+    assert counts(await run(repository.path.as_uri(), origin="shop")) == {"unchanged": 5, "skipped": 2}
+    repository.commit({"graph.tsv": tsv(item("a")), "mind/graph.tsv": None})
+    assert counts(await run(repository.path, origin="shop")) == {"added": 1, "unchanged": 2, "removed": 3, "skipped": 2}
+    assert [len(await graph.origin_documents(scope, f"shop:{at}graph.tsv")) for at in ("", "mind/")] == [1, 0]
 
 
 def fail_on(graph, monkeypatch, text, error):

@@ -10,14 +10,14 @@ from graph.statements import statement_draft
 from ingest.exports import export
 from ingest.graph_tsv.columns import HEADER
 from ingest.graph_tsv.drafts import statement_key
-from ingest.importer import import_source
+from ingest.importer import Options, import_source
 from tests.ingest.graph_tsv.files import item, link, rows_of, tsv
 from tests.ingest.samples import write
 from tests.ingest.test_importer import counts, neighbours
 
 
 @pytest.fixture
-def load(graph, scope, tmp_path, work_dir):
+def load(keeper, scope, tmp_path, work_dir):
     """Imports a file's text, or a folder of such files."""
 
     def load(source, origin="mind", scope=scope, **options):
@@ -25,7 +25,7 @@ def load(graph, scope, tmp_path, work_dir):
             path = write(tmp_path, {"graph.tsv": source}) / "graph.tsv"
         else:
             path = write(tmp_path / "folder", source)
-        return import_source(graph, scope, str(path), work_dir, origin, **options)
+        return import_source(keeper, scope, str(path), work_dir, Options(origin, **options))
 
     return load
 
@@ -95,6 +95,8 @@ async def test_a_link_outlasts_the_item_that_it_leads_to(load, dump):
     await load(tsv(item("a"), item("b"), item("c"), joining))
     await load(tsv(item("a"), item("c"), joining))
     assert await dump() == tsv(item("a"), item("c"), joining)
+    await load(tsv(item("c"), joining))
+    assert await dump() == tsv(item("c"), joining)
 
 
 async def test_a_bad_row_leaves_what_it_was(load, dump):
@@ -122,9 +124,9 @@ async def test_files_of_a_folder_keep_their_ids_apart_and_leave_with_their_rows(
     assert await dump() == two
 
 
-async def test_a_file_alone_is_the_same_as_in_its_folder(load, graph, scope, tmp_path, work_dir):
+async def test_a_file_alone_is_the_same_as_in_its_folder(load, take, tmp_path):
     await load({"1.tsv": tsv(item("a")), "2.tsv": tsv(item("b"))}, origin=None)
-    assert counts(await import_source(graph, scope, str(tmp_path / "folder" / "1.tsv"), work_dir)) == {"unchanged": 1}
+    assert counts(await take(tmp_path / "folder" / "1.tsv")) == {"unchanged": 1}
 
 
 async def test_what_callers_write_and_edit_is_exported(load, dump, copied, graph, scope):

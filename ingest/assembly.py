@@ -1,0 +1,72 @@
+"""Turns payloads into documents: merges each with what is stored of it, keeps the result, and assembles it."""
+
+import logging
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass, field
+
+from graph import times
+from graph.drafts import DocumentDraft, Key, Removal
+from graph.errors import InvalidInput
+from ingest.connector import Item, Problem
+from ingest.payloads import Merged, Payload
+from ingest.raw import AT_ONCE, RawStore
+from ingest.transactions import batch_of
+
+logger = logging.getLogger(__name__)
+
+
+@dataclass(slots=True)
+class Assembled:
+    states: list[DocumentDraft | Removal] = field(default_factory=list)
+    problems: list[Problem] = field(default_factory=list)
+
+
+def assemble(
+    payloads: Sequence[Payload], raw: RawStore | None = None, workspace: str = "", erased: Collection[Key] = ()
+) -> Assembled:
+    """Blocks. With no store, a document is made from these payloads alone. One that fails is not kept."""
+    grouped: dict[Key, list[Payload]] = {}
+    for payload in payloads:
+        grouped.setdefault(payload.key, []).append(payload)
+    result, now = Assembled(), times.now()
+
+    def one(key: Key) -> Assembled:
+        name, group = key.source_id, grouped[key]
+        if key in erased:
+            return Assembled(problems=[Problem(f"{name}: it was erased", skipped=1, harmless=True)])
+        pointer = raw.pointer(workspace, key) if raw else None
+        try:
+            merged = Merged.load(raw.read(pointer) if raw and pointer else None)
+            for payload in group:
+                merged.take(payload, now)
+            states = merged.states(group[-1], pointer)
+            if raw and pointer and merged.changed:
+                raw.write(pointer, merged.dump(group[-1]))
+        except InvalidInput as error:
+            return Assembled(problems=[Problem(f"{name}: {error}", skipped=1, spares=key)])
+        except (AttributeError, LookupError, TypeError, ValueError) as error:
+            logger.debug("Could not assemble %s", name, exc_info=True)
+            cause = f"the field {error} is missing" if isinstance(error, KeyError) else str(error)
+            return Assembled(problems=[Problem(f"{name}: it is not as the service writes it ({cause})", 1, key)])
+        return Assembled(states)
+
+    with ThreadPoolExecutor(AT_ONCE if raw and raw.is_remote else 1) as pool:
+        for part in pool.map(one, grouped):
+            result.states += part.states
+            result.problems += part.problems
+    return result
+
+
+def without_store(items: Iterable[Item]) -> Iterator[Item]:
+    """The items as an empty workspace would take them: payloads come last, as the batches that they make."""
+    held: dict[str, list[Payload]] = {}
+    for item in items:
+        if isinstance(item, Payload):
+            held.setdefault(item.origin, []).append(item)
+        else:
+            yield item
+    for origin, payloads in held.items():
+        made = assemble(payloads)
+        yield from made.problems
+        yield batch_of([one for one in made.states if isinstance(one, Removal) or one.latest], origin)

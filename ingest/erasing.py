@@ -1,0 +1,34 @@
+"""Erases what was imported together with what importing left beside it: the files inside an origin, and clones."""
+
+import asyncio
+from collections.abc import Iterable
+from pathlib import Path
+
+from graph.records import Scope
+from graph.store import Graph
+from ingest.git.clones import delete_clones
+from ingest.origins import file_origin
+
+
+async def erase_source(graph: Graph, scope: Scope, work_dir: Path, origin: str | None, source: str | None) -> int:
+    """Returns how many entities went. A name is tried even if it is not listed, since what was removed has a past."""
+    memory = graph.memory(scope)
+    if source is None:
+        await _delete_clones(scope, work_dir, [origin])
+    elif origin is None:
+        await _delete_clones(scope, work_dir, (one.origin for one in await memory.origins() if one.source == source))
+    erased = await graph.erase_source(scope, origin, source)
+    for file in await memory.origins_by_prefix(file_origin(origin, "")) if origin else ():
+        erased += await graph.erase_source(scope, origin=file)
+    return erased
+
+
+async def erase_workspace(graph: Graph, scope: Scope, work_dir: Path) -> int:
+    await _delete_clones(scope, work_dir, (one.origin for one in await graph.memory(scope).origins()))
+    return await graph.erase_workspace(scope)
+
+
+async def _delete_clones(scope: Scope, work_dir: Path, origins: Iterable[str | None]) -> None:
+    """They go first, while the graph still lists their origins. The graph refuses a caller who is limited to groups."""
+    if scope.groups is None:
+        await asyncio.to_thread(delete_clones, work_dir, list(filter(None, origins)))

@@ -1,0 +1,1 @@
+"""Following services: their APIs on a schedule, and their webhooks."""

@@ -1,0 +1,125 @@
+"""Payloads: a service's own records of one document, kept as they came. Pure.
+
+A service tells of a document in parts (the item, each comment, each review) and through exports, API pages and
+webhooks, in any order. The parts are merged, and the document is always made from all that is known of it.
+"""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any, Self
+
+from graph.drafts import DocumentDraft, Key, Removal
+from graph.times import DAWN
+
+Json = Mapping[str, Any]
+
+ITEM = "item"  # The name of the part that is the document's own record. Deleting it removes the document.
+FORMAT = 1
+
+
+@dataclass(frozen=True, slots=True)
+class Part:
+    """One record. Of two with the same name each field goes to the later, and a field that is absent says nothing."""
+
+    name: str  # ITEM, or a kind and an id, such as "comment:12".
+    body: Json | None  # None says that it was deleted.
+    at: int | None = None  # When the source last changed it. None is a state read just now, which always stands.
+
+
+# Makes the document from the bodies that are not deleted, by name, or None while they do not make one.
+# It raises InvalidInput for a record that it cannot read.
+Assemble = Callable[[Mapping[str, Json]], DocumentDraft | None]
+
+
+@dataclass(frozen=True, slots=True)
+class Payload:
+    """News of one document. With no `assemble` it is a connector's own note, such as a list of channels.
+
+    A note is erased only with its origin or workspace, so it must hold none of a document's text.
+    """
+
+    key: Key
+    origin: str
+    parts: Sequence[Part]
+    assemble: Assemble | None = None
+    whole: tuple[str, ...] = ()  # Name prefixes of which these parts were all that there was at `listed_at`.
+    listed_at: int | None = None  # None is now.
+    event_id: str | None = None
+
+
+@dataclass(slots=True)
+class _Kept:
+    body: dict[str, Any] | None
+    at: int
+    older: dict[str, int] = field(default_factory=dict)  # The dates of fields that the latest record left out.
+    deleted_at: int | None = None
+
+
+@dataclass(slots=True)
+class Merged:
+    """All that is known of one document."""
+
+    kept: dict[str, _Kept] = field(default_factory=dict)
+    changed: bool = False
+    past: list[tuple[int, Json]] = field(default_factory=list)  # Older states of the item that have just arrived.
+
+    @classmethod
+    def load(cls, stored: Json | None) -> Self:
+        return cls({name: _Kept(**part) for name, part in (stored or {}).get("parts", {}).items()})
+
+    def dump(self, payload: Payload) -> Json:
+        return {"format": FORMAT, "key": list(payload.key), "origin": payload.origin, "parts": self.kept}
+
+    def bodies(self, until: int | None = None) -> dict[str, Json]:
+        return {
+            name: part.body
+            for name, part in sorted(self.kept.items())
+            if part.body is not None and (until is None or part.at <= until)
+        }
+
+    def take(self, payload: Payload, now: int) -> None:
+        for part in payload.parts:
+            self._take(part, now)
+        if payload.whole:
+            listed, at = {part.name for part in payload.parts}, now if payload.listed_at is None else payload.listed_at
+            for name in [name for name in self.bodies(at) if name.startswith(payload.whole) and name not in listed]:
+                self._take(Part(name, None, at), now)
+
+    def _take(self, part: Part, now: int) -> None:
+        kept = self.kept.setdefault(part.name, _Kept(None, DAWN))
+        at = max(now, kept.at + 1) if part.at is None else part.at
+        if part.body is None:
+            if at >= kept.at and (kept.body is not None or kept.deleted_at is None or part.at not in (None, kept.at)):
+                self.kept[part.name], self.changed = _Kept(None, at, deleted_at=at), True
+            return
+        if part.name == ITEM and at < kept.at:
+            self.past.append((at, {**(kept.body or {}), **part.body}))
+        if kept.deleted_at is not None and at <= kept.deleted_at:
+            return
+        body = kept.body or {}
+        dates = {name: kept.older.get(name, kept.at) for name in body}
+        news = {name: value for name, value in part.body.items() if at >= dates.get(name, DAWN)}
+        if part.at is None and kept.body is not None and body | news == body:
+            return
+        dates |= dict.fromkeys(news, at)
+        latest = max(at, kept.at)
+        merged = _Kept(body | news, latest, {name: one for name, one in dates.items() if one < latest}, kept.deleted_at)
+        self.changed |= merged != kept
+        self.kept[part.name] = merged
+
+    def states(self, payload: Payload, pointer: str | None) -> list[DocumentDraft | Removal]:
+        """What to write: the document or its removal, after any older states of it."""
+        if payload.assemble is None:
+            return []
+        found: list[DocumentDraft | Removal] = []
+        for at, item in self.past:
+            if older := payload.assemble(self.bodies(at) | {ITEM: item}):
+                found.append(replace(older, updated_at=at, latest=False, raw_pointer=pointer))
+        own, newest = self.kept.get(ITEM), max((part.at for part in self.kept.values()), default=DAWN)
+        if own and own.body is None:
+            return [*found, Removal(payload.key, own.at)]
+        if draft := payload.assemble(self.bodies()):
+            lineage = replace(draft, raw_pointer=pointer, source_event_id=payload.event_id)
+            return [*found, replace(lineage, updated_at=newest, latest=True)]
+        emptied = bool(self.kept) and not self.bodies()
+        return [*found, Removal(payload.key, newest)] if emptied else found
