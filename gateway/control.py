@@ -18,11 +18,11 @@ from starlette.routing import Route
 
 from gateway.calls import CONTROL_PATH, HEARTBEAT_SECONDS, TOKEN_HEADER, Call
 from gateway.events import Event
-from gateway.guard import is_loopback
 from gateway.operations import perform, validated
 from gateway.services import Services
 from gateway.settings import WrongCall
 from graph.errors import Forbidden, ThroughlineError
+from search.loopback import is_loopback
 
 log = logging.getLogger(__name__)
 

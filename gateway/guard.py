@@ -1,6 +1,5 @@
 """With no credentials, the gateway serves this machine alone, and no web page from elsewhere."""
 
-import ipaddress
 from urllib.parse import urlsplit
 
 from starlette.datastructures import Headers
@@ -9,16 +8,9 @@ from starlette.types import ASGIApp, Receive, Scope, Send
 from starlette.websockets import WebSocketClose
 
 from graph.errors import Forbidden
+from search.loopback import is_loopback
 
 POLICY_VIOLATION = 1008
-
-
-def is_loopback(host: str) -> bool:
-    """By its spelling alone. Asking DNS would let whoever controls a name point it here."""
-    try:
-        return ipaddress.ip_address(host).is_loopback
-    except ValueError:
-        return host.lower() == "localhost"
 
 
 def refusal(headers: Headers) -> str | None:

@@ -66,9 +66,10 @@ class Shards:
                     query=edge.Query.Nearest(_vector(request["vector"]), using=name),
                     filter=_filter(request["where"]),
                     params=None if corpus is None else edge.SearchParams(idf=edge.IdfParams(_filter(corpus))),
-                    with_payload=["entity_id"],
+                    with_payload=["entity_id", "chunk_id"],
                 )
-                return [(UUID(str(p.id)).hex, (p.payload or {})["entity_id"], p.score) for p in shard.query(query)]
+                found = [(UUID(str(p.id)).hex, p.score, p.payload or {}) for p in shard.query(query)]
+                return [(id, payload["entity_id"], score, payload.get("chunk_id")) for id, score, payload in found]
         return None
 
     def _shard(self, name: str, dimensions: int | None) -> edge.EdgeShard:

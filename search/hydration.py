@@ -66,4 +66,4 @@ class Hydration:
             return False
         if self._as_of is None:
             return chunk.version_id == entity.version_id
-        return chunk.valid_from <= self._as_of and (chunk.superseded_at is None or self._as_of < chunk.superseded_at)
+        return chunk.held_at(self._as_of)

@@ -21,6 +21,8 @@ from graph.errors import InvalidInput, Unavailable
 from graph.jobs import IndexEntry
 from search.filters import TERM_FIELDS, TIME_FIELDS, AnyOf, Between, Clause, filter_fields
 from search.indexes import Match
+from search.loopback import is_loopback_url
+from search.meili_client import official_client
 from search.words import content_words, words
 
 T = TypeVar("T")
@@ -60,7 +62,8 @@ class KeywordIndex:
         self._name = name
         # With gzip, larger responses wait about 40 ms on a delayed acknowledgement.
         headers = {"Accept-Encoding": "identity"} | ({"Authorization": f"Bearer {key}"} if key else {})
-        self._http = httpx.AsyncClient(base_url=self._url, headers=headers, timeout=REQUEST_SECONDS)
+        direct = httpx.AsyncHTTPTransport() if is_loopback_url(url) else None  # With one, httpx uses no proxy.
+        self._http = httpx.AsyncClient(base_url=self._url, headers=headers, timeout=REQUEST_SECONDS, transport=direct)
 
     async def close(self) -> None:
         await self._http.aclose()
@@ -135,7 +138,7 @@ class KeywordIndex:
             raise failure(f"Meilisearch task {uid} ended as {task.status}: {error.get('message', 'no reason given')}")
 
     async def _call(self, call: Callable[[meilisearch.Client], T]) -> T:
-        client = meilisearch.Client(self._url, self._key, timeout=REQUEST_SECONDS)  # It is not safe to share.
+        client = official_client(self._url, self._key, REQUEST_SECONDS)  # It is not safe to share.
         try:
             return await asyncio.to_thread(call, client)
         except MeilisearchApiError as error:

@@ -6,11 +6,13 @@ from contextlib import asynccontextmanager
 from typing import Self, cast
 from uuid import UUID
 
+import httpx
 from qdrant_client import AsyncQdrantClient, models
 from qdrant_client.http.exceptions import ApiException, UnexpectedResponse
 
 from graph.errors import InvalidInput, Unavailable
 from search.filters import TENANT_FIELD, TIME_FIELDS, AnyOf, Between, Clause
+from search.loopback import is_loopback_url
 from search.vectors import KEYWORD_FIELDS, VECTOR_NAME, Collection, Point, Scored, SparseVector, Vector
 
 REQUEST_SECONDS = 60
@@ -35,7 +37,14 @@ class ServerStore:
 
     @classmethod
     def at(cls, url: str, key: str | None) -> Self:
-        return cls(AsyncQdrantClient(url=url, api_key=key, timeout=REQUEST_SECONDS, check_compatibility=False))
+        # With a transport, httpx uses no proxy. The limits are those that the client itself sets for this machine.
+        limits = httpx.Limits(max_connections=None, max_keepalive_connections=0)
+        direct = httpx.AsyncHTTPTransport(limits=limits) if is_loopback_url(url) else None
+        return cls(
+            AsyncQdrantClient(
+                url=url, api_key=key, timeout=REQUEST_SECONDS, check_compatibility=False, transport=direct
+            )
+        )
 
     async def close(self) -> None:
         await self._client.close()
@@ -82,9 +91,10 @@ class ServerStore:
                 query_filter=_filter(where),
                 search_params=params,
                 limit=limit,
-                with_payload=["entity_id"],
+                with_payload=["entity_id", "chunk_id"],
             )
-        return [Scored(UUID(str(p.id)).hex, (p.payload or {})["entity_id"], p.score) for p in found.points]
+        points = [(UUID(str(p.id)).hex, p.score, p.payload or {}) for p in found.points]
+        return [Scored(id, payload["entity_id"], score, payload.get("chunk_id")) for id, score, payload in points]
 
     @asynccontextmanager
     async def _using(self, collection: Collection) -> AsyncIterator[None]:

@@ -16,7 +16,7 @@ from search.fusion import Rankings
 from search.hydration import Hydration
 from search.meili import KeywordIndex
 from search.query import Query, parse, plan_keywords
-from search.questions import Ask
+from search.questions import Ask, Question
 from search.results import Hit, SearchRequest, SearchResult
 from search.vector_indexes import DenseIndex, SparseIndex
 
@@ -139,16 +139,20 @@ class _Search:
 
     async def _named(self) -> _Named:
         query, question = self._query, self._query.question if self._uses_graph else None
+        as_of = self._request.as_of
         matches, commits = await asyncio.gather(
-            self._reader.match_aliases(naming.keys_to_look_up(query, inner_names=self._uses_graph)),
-            asyncio.gather(*(self._reader.resolve(hash, "commit") for hash in query.hashes[:RESOLVED_HASHES])),
+            self._reader.match_aliases(naming.keys_to_look_up(query, inner_names=self._uses_graph), as_of=as_of),
+            asyncio.gather(
+                *(self._reader.resolve(hash, "commit", as_of=as_of) for hash in query.hashes[:RESOLVED_HASHES])
+            ),
         )
         aliases = naming.by_key([match for match in matches if self._records.exists(match.entity)])
         identified = [commit for found in commits for commit in found if self._records.exists(commit)]
         subjects = naming.subjects(question, aliases) if question else []
-        if question and not subjects and (paths := [n for n in question.names if "/" in n and " " not in n]):
+        if question and not subjects and (paths := _paths(question)):
             # A path that is no entity of its own belongs to the nearest component around it.
-            subjects = [found for found in await self._reader.resolve(paths[-1]) if self._records.exists(found)]
+            around = await self._reader.resolve(paths[-1], as_of=as_of)
+            subjects = [found for found in around if self._records.exists(found)]
 
         weights = naming.named_weights(query, aliases) | {commit.id: naming.IDENTIFIED for commit in identified}
         for subject in subjects:
@@ -210,3 +214,9 @@ class _Search:
             if (shown := self._records.shown(id, chunks.get(id)))
         ]
         return hits[: self._request.first]
+
+
+def _paths(question: Question) -> list[str]:
+    """The readings of its subject that may be a path. What has owners may be a folder at the top, with no slash."""
+    single = [name for name in question.names if " " not in name]
+    return [name for name in single if "/" in name] or (single if question.ask == "owners" else [])

@@ -4,7 +4,7 @@ import asyncio
 import re
 import unicodedata
 from collections.abc import Iterator, Sequence
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from qdrant_edge import Bm25, Bm25Config
 
@@ -56,7 +56,7 @@ class SparseIndex:
     def _points(self, chunks: Sequence[IndexEntry]) -> list[Point]:
         vectors = (self._bm25.embed_document(_segmented(passage(chunk))) for chunk in chunks)
         return [
-            Point(chunk.id, SparseVector(vector.indices, vector.values), filter_fields(chunk))
+            Point(chunk.id, SparseVector(vector.indices, vector.values), _payload(chunk))
             for chunk, vector in zip(chunks, vectors, strict=True)
         ]
 
@@ -96,7 +96,7 @@ class DenseIndex:
         if missing:
             vectors.update(zip(missing, await self._embedder.embed_documents(list(missing.values())), strict=True))
         return [
-            Point(chunk.id, vectors[hash], filter_fields(chunk) | {HASH_FIELD: hash})
+            Point(chunk.id, vectors[hash], _payload(chunk) | {HASH_FIELD: hash})
             for chunk, hash in zip(chunks, hashes, strict=True)
         ]
 
@@ -131,7 +131,8 @@ async def _best_chunks(
             p for p in await store.nearest(collection, vector, [*where, *unseen], asked, corpus) if p.score > floor
         ]
         for point in found:
-            best.setdefault(point.entity_id, Match(point.entity_id, None if point.id == point.entity_id else point.id))
+            chunk_id = point.chunk_id or (None if point.id == point.entity_id else point.id)
+            best.setdefault(point.entity_id, Match(point.entity_id, chunk_id))
         if len(found) < asked or len(best) * 2 >= limit:
             break
     return list(best.values())[:limit]
@@ -142,6 +143,10 @@ async def _delete_others(
 ) -> None:
     if entity_ids:
         await store.delete(collection, [AnyOf("entity_id", tuple(entity_ids))], keep=[chunk.id for chunk in chunks])
+
+
+def _payload(entry: IndexEntry) -> dict[str, Any]:
+    return filter_fields(entry) | ({} if entry.chunk_id in (None, entry.id) else {"chunk_id": entry.chunk_id})
 
 
 def _with_text(entries: Sequence[IndexEntry]) -> list[IndexEntry]:

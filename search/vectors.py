@@ -37,6 +37,7 @@ class Scored:
     id: str
     entity_id: str
     score: float
+    chunk_id: str | None = None  # Where it differs from the point's id.
 
 
 class VectorStore(Protocol):

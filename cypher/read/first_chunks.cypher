@@ -6,6 +6,6 @@ UNWIND CASE WHEN $asOf IS NULL THEN [d.version_id] ELSE COLLECT { MATCH (v:Versi
 MATCH (c:Chunk {version_id: version})
 WHERE c.chunk_index = 0 AND CASE
   WHEN $asOf IS NULL THEN c.superseded_at IS NULL
-  ELSE c.valid_from <= $asOf AND coalesce(c.superseded_at, $asOf + 1) > $asOf
+  ELSE size([at IN coalesce(c.earlier_windows, []) + [c.valid_from, c.superseded_at] WHERE at <= $asOf]) % 2 = 1
 END
 RETURN properties(c) AS chunk

@@ -28,7 +28,7 @@ def up_command(
     workspace: Workspace = None,
 ) -> None:
     """Start the engines, serve GraphQL, and import the sources meanwhile."""
-    from gateway.guard import is_loopback
+    from search.loopback import is_loopback
 
     settings = load_settings(data_dir=data_dir, host=host, port=port, workspace=workspace)
     if not is_loopback(settings.host):

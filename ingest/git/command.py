@@ -14,6 +14,7 @@ from typing import IO
 from graph.errors import InvalidInput
 from ingest.git.remotes import redacted
 from ingest.text import clean
+from search.loopback import is_loopback_url
 
 TIMEOUT = 60.0  # Seconds, for a look-up.
 LONG_TIMEOUT = 1800.0  # For a fetch, or a walk of the whole history.
@@ -62,6 +63,8 @@ class Git:
     ) -> bytes:
         """Its output, unless that goes `into` a file. Only with a `remote`, named "source", may it use a transport."""
         settings = _SETTINGS | ({"remote.source.url": remote} if remote else {})
+        if remote and is_loopback_url(remote):
+            settings["remote.source.proxy"] = ""
         place = ["-C", str(self.path), *(["--git-dir=."] if is_bare(self.path) else [])]
         try:
             process = subprocess.Popen(

@@ -1,7 +1,8 @@
 import pytest
 
 from graph.jobs import KEYWORD, IndexJob
-from tests.graph.drafting import doc
+from graph.times import FOREVER
+from tests.graph.drafting import doc, year
 
 
 async def test_a_job_is_cleared_only_up_to_the_generation_that_was_indexed(ws, graph):
@@ -46,3 +47,19 @@ async def test_a_lease_has_one_holder_until_it_is_released(graph, scope):
     assert not await graph.jobs.lease(scope.workspace, "two", 60)
     await graph.jobs.release(scope.workspace, "one")
     assert await graph.jobs.lease(scope.workspace, "two", 60)
+
+
+async def test_a_version_that_held_twice_has_an_entry_and_a_first_chunk_in_each_window(ws, graph):
+    for text, since in (("A.", 2018), ("A.", 2022), ("B.", 2020)):
+        await ws.write(doc("a", text, updated_at=year(since)))
+    id = ws.id(doc("a"))
+    entries = (await graph.jobs.entries([IndexJob("", ws.scope.workspace, id, KEYWORD, 1, 1, False)]))[id]
+    assert sorted((one.valid_from, one.valid_until, one.text) for one in entries) == [
+        (year(2018), year(2020), "A."),
+        (year(2020), year(2022), "B."),
+        (year(2022), FOREVER, "A."),
+    ]
+    assert (len({one.id for one in entries}), len({one.chunk_id for one in entries})) == (3, 2)
+    for at, text in {2018: "A.", 2020: "B.", 2022: "A."}.items():
+        chunk = (await ws.reader.first_chunks([id], year(at)))[id]
+        assert (chunk.text, chunk.held_at(year(at)), chunk.held_at(year(2021))) == (text, True, text == "B.")

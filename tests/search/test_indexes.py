@@ -117,3 +117,10 @@ async def test_other_scripts_are_found(index, scope, query, expected):
     texts = {"ja": "当社の育児休暇は十二週間です", "ru": "Ежегодный отпуск сотрудника", "en": "Rotate the keys"}
     await index.replace([entry(scope, name, text) for name, text in texts.items()], [])
     assert entity_ids(await find(index, query, visible(scope)))[0] == expected
+
+
+async def test_an_earlier_window_is_found_as_the_chunk_itself(index, scope):
+    last = entry(scope, "back", "walrus", valid_from=30)
+    await index.replace([last, replace(last, id="1" * 32, valid_from=10, valid_until=20)], [])
+    for as_of, expected in {15: [last.chunk_id], 25: [], 35: [last.chunk_id]}.items():
+        assert [match.chunk_id for match in await find(index, "walrus", visible(scope, as_of))] == expected

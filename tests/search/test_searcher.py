@@ -11,9 +11,11 @@ from graph.errors import InvalidInput, LimitExceeded
 from graph.jobs import TEXT_INDEXES
 from graph.records import Scope
 from graph.times import instant
+from ingest.importer import import_source
 from search.meili import KeywordIndex
 from search.results import SearchRequest
 from search.searcher import Searcher
+from tests.ingest.samples import Repository
 from tests.search.samples import Workspace, doc, thing
 
 HASH = "3f2a9c1d" * 5
@@ -182,6 +184,36 @@ async def test_as_of_finds_the_version_that_held(workspace):
         for mode in ("hybrid", "graph"):
             hits = (await workspace.search("lunch", as_of=as_of, mode=mode)).hits
             assert [hit.chunk.text for hit in hits] == [f"We serve {food}." for food in expected]
+
+
+async def test_as_of_finds_each_window_of_a_version_that_held_twice(workspace):
+    for food, since in (("herring", 2018), ("herring", 2022), ("lentils", 2020)):
+        await workspace.index(doc("Lunch", f"We serve {food}.", updated_at=year(since)))
+    foods = {year(2017): [], year(2019): ["herring"], year(2021): ["lentils"], year(2023): ["herring"]}
+    for as_of, expected in (foods | {None: ["herring"]}).items():
+        for query, mode in (("what we serve", "knowledge"), ("lunch", "graph")):
+            hits = (await workspace.search(query, as_of=as_of, mode=mode)).hits
+            assert [hit.chunk.text for hit in hits] == [f"We serve {food}." for food in expected]
+
+
+async def test_who_owns_a_removed_thing_is_answered_for_the_time_when_it_was_there(workspace):
+    fax, team = thing("service", "fax"), thing("team", "Office")
+    await workspace.write(entities=[fax, team], assertions=[Assertion(fax.key, "OWNED_BY", team.key, since=year(2018))])
+    await workspace.index(removals=[Removal(fax.key, year(2021))])
+    found = [await workspace.answers("who owns fax", as_of=as_of) for as_of in (year(2020), year(2022), None)]
+    assert found == [["Office"], [], []]
+
+
+async def test_who_owns_a_deleted_folder_falls_to_the_rule_around_it(workspace, keeper, tmp_path):
+    repository = Repository(tmp_path / "shop")
+    repository.commit({"CODEOWNERS": "* @all\n/till/ @ada\n", "till/a.py": ""})
+    repository.commit({"CODEOWNERS": "* @all\n", "till/a.py": None})
+    await import_source(keeper, workspace.scope, str(repository.path), tmp_path / "work")
+    await workspace.index()
+    for question in ("who owns till", "who owns till/a.py"):
+        assert await workspace.answers(question) == ["@all"]
+        assert await workspace.answers(question, as_of=year(2024) + 1) == ["@ada"]
+    assert "till" not in await workspace.names("till")
 
 
 async def test_what_the_indexes_have_not_caught_up_with_is_dropped(workspace):
