@@ -1,16 +1,19 @@
 """Erasing an origin, a source or a workspace, and waiting until the indexes have forgotten it too."""
 
+from pathlib import Path
 from typing import Self
 
 from pydantic import BaseModel, Field, model_validator
 
 from gateway.calls import Result
 from gateway.events import Emit, task
+from gateway.folder import DataFolder
 from gateway.operations.importing import WaitArguments, wait_for_indexes
 from gateway.services import Services
 from graph.records import Scope
 from graph.store import Graph
-from ingest.origins import files_within, unknown
+from ingest.erasing import erase_source, erase_workspace
+from ingest.origins import unknown
 
 
 class EraseArguments(BaseModel):
@@ -27,20 +30,18 @@ class EraseArguments(BaseModel):
 
 async def erase(services: Services, scope: Scope, arguments: EraseArguments, emit: Emit) -> Result:
     with task(emit, "Erasing"):
-        erased = await _erase(services.graph, scope, arguments)
+        erased = await _erase(services.graph, scope, DataFolder(services.settings.data_dir).path / "work", arguments)
+    await services.keeper.sweep(scope.workspace)
     await wait_for_indexes(services, scope, WaitArguments(), emit)
     return {"erased": erased}
 
 
-async def _erase(graph: Graph, scope: Scope, arguments: EraseArguments) -> int:
+async def _erase(graph: Graph, scope: Scope, work_dir: Path, arguments: EraseArguments) -> int:
     """A name that matches nothing is an error, so that a slip of the pen never passes for an erasure."""
     if arguments.everything:
-        return await graph.erase_workspace(scope)
+        return await erase_workspace(graph, scope, work_dir)
     stored, before = await graph.memory(scope).origins(), await graph.reader(scope).seq()
-    # A name is tried even if it is not listed: what its source has removed still has a history.
-    erased = await graph.erase_source(scope, origin=arguments.origin, source=arguments.source)
-    for file in files_within(arguments.origin, stored) if arguments.origin else ():
-        erased += await graph.erase_source(scope, origin=file.origin)
+    erased = await erase_source(graph, scope, work_dir, arguments.origin, arguments.source)
     if erased or await graph.reader(scope).seq() != before:
         return erased
     if arguments.origin:

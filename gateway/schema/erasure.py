@@ -1,10 +1,14 @@
 """Where data came from, and erasing it."""
 
+from pathlib import Path
+
 import strawberry
 
+from gateway.folder import DataFolder
 from gateway.schema.context import Info
 from gateway.schema.validation import Checked, Ids, Name, check_one
 from graph.errors import InvalidInput
+from ingest import erasing
 
 
 @strawberry.type(description="One origin's share of one source.")
@@ -44,6 +48,10 @@ class SourceQuery:
         return [Origin(source=one.source, origin=one.origin, entities=one.entities) for one in found[:size]]
 
 
+def _work_dir(info: Info) -> Path:
+    return DataFolder(info.context.services.settings.data_dir).path / "work"
+
+
 def _erased(info: Info, count: int) -> ErasePayload:
     info.context.forget()
     return ErasePayload(erased=count)
@@ -66,11 +74,12 @@ class ErasureMutation:
     )
     async def erase_source(self, info: Info, input: EraseSourceInput) -> ErasePayload:
         check_one(input)
-        return _erased(info, await info.context.graph.erase_source(info.context.scope, input.origin, input.source))
+        graph, scope = info.context.graph, info.context.scope
+        return _erased(info, await erasing.erase_source(graph, scope, _work_dir(info), input.origin, input.source))
 
     @strawberry.mutation(description="Erase everything in the workspace, its history and tombstones included.")
     async def erase_workspace(self, info: Info, input: EraseWorkspaceInput) -> ErasePayload:
         scope = info.context.scope
         if input.workspace != scope.workspace:
             raise InvalidInput(f"this workspace is {scope.workspace!r}; give that name to erase it")
-        return _erased(info, await info.context.graph.erase_workspace(scope))
+        return _erased(info, await erasing.erase_workspace(info.context.graph, scope, _work_dir(info)))

@@ -1,10 +1,13 @@
 """All that CODEOWNERS has ever spoken of, and what any one revision of it says about them."""
 
 import posixpath
+from bisect import bisect_left
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
 from functools import lru_cache
 from typing import NamedTuple
 
+from graph import times
 from graph.drafts import Claim, EntityDraft, Key
 from ingest.code.codeowners import LOCATIONS, CodeOwners, Pattern, Rule
 from ingest.code.components import (
@@ -29,21 +32,27 @@ class Subject(NamedTuple):
     path: str
     is_folder: bool
     placed: bool = True  # CODEOWNERS makes it an entity, and so says what it is part of.
-    last: int | None = None  # For a path that has gone, the last revision that named it.
+    last: int | None = None  # For a path that has gone, the last revision that spoke of it.
+    removed_at: int | None = None  # From when what encloses it answers for it.
 
 
 class Subjects:
-    """`texts` are the revisions, oldest first. `paths` are HEAD's files, and `past_paths` those of any commit."""
+    """`texts` are the revisions, oldest first, and `starts` the instants from which they held, where known.
+
+    `paths` are HEAD's files. `past_paths` are those of any commit, each with the date of its last change.
+    """
 
     def __init__(
         self,
         components: Components,
         documents: Mapping[str, Key],
         texts: Sequence[str],
+        starts: Sequence[int | None],
         paths: Collection[str],
-        past_paths: Collection[str],
+        past_paths: Mapping[str, int | None],
     ) -> None:
         self._components, self._origin = components, components.repository.key.source_id
+        self._starts = starts
         self.warnings: list[str] = []
         self._every, self._last_said, self._outdated = _every_pattern(texts)
         known = {*components.folders, *components.files, *documents, *LOCATIONS}
@@ -54,6 +63,7 @@ class Subjects:
             *self._bounded(named),
             *self._bounded(self._once_matched(folders - known, True)),
             *self._bounded(self._once_matched((path for path in paths if path not in known), False)),
+            *self._bounded(self._deleted(past_paths, {*known, *paths, *folders})),
         ]
         self._subjects = [
             Subject(components.repository.key, ROOT, True, False),
@@ -77,6 +87,7 @@ class Subjects:
                 one.path,
                 path_aliases(one.path)[: 1 if posixpath.basename(one.path) in taken else None],
                 {"path": one.path, "packages": []} if one.is_folder else None,
+                removed_at=one.removed_at,
             )
             for one in self._former
         ]
@@ -85,13 +96,16 @@ class Subjects:
         """What a revision says. A document has owners of its own only where they differ from its component's."""
         owners, components = CodeOwners(text), self._components
         naming = {rule.literal: rule for rule in owners.rules}
-        for key, path, is_folder, placed, last in self._subjects:
+        for key, path, is_folder, placed, last, removed_at in self._subjects:
             if last is None or number <= last:
                 rule = owners.of_folder(path) if is_folder else owners.of_file(path)
-                yield from self._owned(key, rule)
+                claims = list(self._owned(key, rule))
                 if placed:
                     quoted = naming.get(path, rule)
-                    yield components.inside(key, path, rule, owners, DETECTOR, quoted.span if quoted else None)
+                    claims.append(components.inside(key, path, rule, owners, DETECTOR, quoted.span if quoted else None))
+                if last is not None and removed_at not in (None, self._end_of(last)):
+                    claims = [replace(claim, until=removed_at) for claim in claims]  # It went between two revisions.
+                yield from claims
         itself = file_key(self._origin, location)
         yield components.inside(itself, location, owners.of_file(location), owners, "file-path", None)
         for path, key in (*self._documents.items(), (location, itself)):
@@ -111,10 +125,29 @@ class Subjects:
         for rule, path, is_folder in spelled_out(rules, ever, folders_of(ever)):
             last = self._last_said[rule.pattern]
             if path not in known and path not in named:
-                named[path] = Subject(
-                    self._key(path, is_folder), path, is_folder, last=None if path in present else last
-                )
+                subject = Subject(self._key(path, is_folder), path, is_folder)
+                named[path] = subject if path in present else subject._replace(last=last, removed_at=self._end_of(last))
         return list(named.values())
+
+    def _end_of(self, number: int) -> int | None:
+        return self._starts[number + 1] if number + 1 < len(self._starts) else None
+
+    def _deleted(self, past_paths: Mapping[str, int | None], known: set[str]) -> list[Subject]:
+        """Those that a wildcard singled out until they were deleted, the latest first."""
+        deleted: dict[tuple[str, bool], int] = {}
+        now = times.now()
+        for path, at in past_paths.items():
+            if path not in known and at is not None and at <= now:
+                for place in ((path, False), *((folder, True) for folder in folders_of([path]) - known)):
+                    deleted[place] = max(at, deleted.get(place, at))
+        starts = [at for at in self._starts if at is not None]
+        found = []
+        for (path, is_folder), at in sorted(deleted.items(), key=lambda item: (-item[1], item[0])):
+            rule = self._every.of_folder(path) if is_folder else self._every.of_file(path)
+            last = bisect_left(starts, at) - 1
+            if last >= 0 and rule and rule is not self._every.of_folder(posixpath.dirname(path)):
+                found.append(Subject(self._key(path, is_folder), path, is_folder, last=last, removed_at=at))
+        return found
 
     def _once_matched(self, paths: Iterable[str], is_folder: bool) -> list[Subject]:
         """Those that a pattern singles out which has since gone or changed its owners, the nearest the root first."""

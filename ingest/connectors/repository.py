@@ -19,6 +19,7 @@ from ingest.git.command import GitFailed, is_repository
 from ingest.git.commits import commit_draft
 from ingest.git.history import History
 from ingest.git.ownership import ownership_items
+from ingest.git.record_files import record_items
 from ingest.git.remotes import file_url, is_url, without_credentials
 from ingest.git.tree import Tree
 from ingest.links import Shelf
@@ -53,7 +54,9 @@ def _read(checkout: Checkout, shown: str, context: Context) -> Generator[Item]:
         context.work_dir.mkdir(parents=True, exist_ok=True)
         with tempfile.TemporaryFile(dir=context.work_dir) as scratch:
             history = History(checkout.git, checkout.head, scratch)
-            yield from _Reader(checkout, Tree(checkout.git, checkout.head), history).items()
+            tree = Tree(checkout.git, checkout.head)
+            yield from _Reader(checkout, tree, history).items()
+        yield from record_items(tree, filter(_is_ours, tree.files), checkout.origin, context)
     except (GitFailed, OSError) as error:
         raise InvalidInput(f"{shown} cannot be imported: {error}") from error
 
@@ -95,15 +98,16 @@ class _Reader:
                 yield self._batch(manifest.path, self._file(manifest.path, manifest.text, claims))
         yield from self._read_pages(components)
         left: list[Key] = []
+        types = {"doc"} if self._history.boundary else {"doc", "commit"}
         if rules_text is not None or not self._codeowners:
             for path in self._codeowners:
                 yield from (Problem(f"{path}: {warning}") for warning in (*owners.errors, *components.warnings))
             left = yield from ownership_items(self._checkout, self._tree, self._history, components, self._keys)
+            types |= {"file", "component"}  # Without its rules, there is no telling which of these have gone.
         for commit in self._history:
             yield Batch([commit_draft(commit, self._checkout, self._history, components)], origin=self._origin)
         if self._history.boundary:
             yield Problem("the clone is shallow, so older commits are missing; git fetch --unshallow gets them")
-        types = {"doc", "file"} if self._history.boundary else {"doc", "file", "commit"}
         yield Listed(self._origin, SOURCE, frozenset(types))
         if left:  # Pruning spares them for their past states, but a rewritten history may have left a later one.
             yield Batch(removals=[Removal(key) for key in left], origin=self._origin)

@@ -1,16 +1,15 @@
 """Opens a repository by path or URL, and works out what it is called."""
 
-import hashlib
 import os
-import re
 import shutil
 from dataclasses import dataclass
 from pathlib import Path
 
-from filelock import FileLock, Timeout
+from filelock import Timeout
 
 from graph.errors import InvalidInput
 from ingest.connector import Context, local_origin
+from ingest.git.clones import clone_lock, clone_path, note_origin
 from ingest.git.command import LONG_TIMEOUT, Git, GitFailed, is_bare, is_repository
 from ingest.git.remotes import for_git, is_url, local_path, normalise_remote
 from ingest.text import clean
@@ -44,18 +43,19 @@ def open_url(url: str, context: Context) -> Checkout:
         place = os.path.realpath(path)
     else:
         identity = place = normalise_remote(url)
-    label = re.sub(r"[^\w-]", "-", clean(place.rpartition("/")[2]))[:40]
-    folder = Path(os.path.realpath(context.work_dir)) / "clones"
-    git = Git(folder / f"{label}-{hashlib.sha256(os.fsencode(place)).hexdigest()[:16]}.git", context.stopped)
+    git = Git(clone_path(context.work_dir, place), context.stopped)
+    folder = git.path.parent
     try:
         folder.mkdir(parents=True, exist_ok=True)
-        with FileLock(git.path.with_suffix(".lock"), timeout=LONG_TIMEOUT):
+        with clone_lock(git.path):
             _fetch(git, url)
+            checkout = _checkout(git, identity, context)
+            note_origin(git.path, checkout.origin)
     except Timeout as error:
         raise InvalidInput("another import is still fetching it; try again when that has finished") from error
     except OSError as error:
         raise InvalidInput(f"it cannot be cloned into {clean(str(folder))} ({error.strerror})") from error
-    return _checkout(git, identity, context)
+    return checkout
 
 
 def _fetch(git: Git, url: str) -> None:

@@ -53,7 +53,7 @@ class History:
         # A shallow clone's oldest commits seem to add every file; what they really changed is unknown.
         self.boundary = frozenset(shallow.read_text().split()) if shallow.is_file() else frozenset()
         self.count = 0
-        self.paths: set[str] = set()  # Of every file that there has ever been.
+        self.paths: dict[str, int | None] = {}  # Of every file that there has ever been, with when it last changed.
         self.files: dict[str, FileHistory] = {}
         self._canonical: dict[Signature, Signature] = {}
 
@@ -62,7 +62,8 @@ class History:
         named: dict[Signature, None] = {}
         for commit in self:
             self.count += 1
-            self.paths.update(commit.changes)
+            for path in commit.changes:
+                self.paths.setdefault(path, commit.committed_at)
             named.update(dict.fromkeys(_co_authors(commit.message)))
             for path in commit.changes.keys() & blobs.keys():
                 file = self.files.setdefault(path, FileHistory(commit))

@@ -44,13 +44,14 @@ class Interval(NamedTuple):
 def ownership_items(
     checkout: Checkout, tree: Tree, history: History, components: Components, documents: Mapping[str, Key]
 ) -> Generator[Item, None, list[Key]]:
-    """`documents` are the other files that have been yielded. Returns the places that the file has left."""
+    """`documents` are the other files that have been yielded. Returns the files that it names which have gone."""
     assert checkout.head is not None
     found = read_revisions(checkout.git, checkout.head, history.boundary, times.now())
     revisions, origin = found.kept, checkout.origin
     if not found.locations:
         return []
-    subjects = Subjects(components, documents, [one.text for one in revisions], tree.files, history.paths)
+    texts, starts = [one.text for one in revisions], [one.at for one in revisions]
+    subjects = Subjects(components, documents, texts, starts, tree.files, history.paths)
     intervals = sorted(_intervals(revisions, subjects), key=lambda one: one.last)
     warnings = [*filter(None, [found.warning]), *subjects.warnings]
     ended = sum(one.last < len(revisions) - 1 for one in intervals)
@@ -62,7 +63,8 @@ def ownership_items(
     quoted = _quoting(revisions, intervals)
     if past := sum(number < len(revisions) - 1 for number in quoted):
         yield Expected(past)  # The current state has been counted with the other files.
-    yield Batch(entities=subjects.former_entities(), origin=origin)
+    former = subjects.former_entities()
+    yield Batch(entities=former, origin=origin)
     for number in sorted(quoted):
         claims = tuple(_dated_claims(revisions, number, quoted[number], subjects))
         state = _state(checkout, revisions[number], found.horizon, history.boundary)
@@ -73,7 +75,8 @@ def ownership_items(
         if before.path and before.path != after.path
     ]
     yield Batch(removals=removals, origin=origin)
-    return [file_key(origin, path) for path in sorted(found.locations - {one.path for one in revisions[-1:]})]
+    left = [file_key(origin, path) for path in sorted(found.locations - {one.path for one in revisions[-1:]})]
+    return left + [one.key for one in former if one.key.type == "file" and one.removed_at is not None]
 
 
 def _said(revisions: Sequence[Revision], number: int, subjects: Subjects) -> dict[Fact, Claim]:
@@ -126,7 +129,10 @@ def _dated_claims(
     said = _said(revisions, number, subjects) if intervals else {}
     for fact, first, last in intervals:
         claim = replace(said[fact], since=revisions[first].at)
-        yield claim if _is_recent(revisions, last) else replace(claim, until=revisions[last + 1].at, standing=True)
+        if not _is_recent(revisions, last):
+            ends = (at for at in (claim.until, revisions[last + 1].at) if at is not None)
+            claim = replace(claim, until=min(ends, default=None), standing=True)
+        yield claim
 
 
 def _state(checkout: Checkout, revision: Revision, horizon: str | None, boundary: frozenset[str]) -> DocumentDraft:

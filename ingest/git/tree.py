@@ -22,8 +22,8 @@ class Tree:
                 self.files[path_of(path)] = facts.split()[2].decode()
         self._blobs = Blobs(git, self.files, [f"{commit}^{{tree}}"])
 
-    def read(self, paths: Sequence[str]) -> Iterator[tuple[str, bytes | InvalidInput]]:
-        return self._blobs.read(paths)
+    def read(self, paths: Sequence[str], limit: int = MAX_FILE_BYTES) -> Iterator[tuple[str, bytes | InvalidInput]]:
+        return self._blobs.read(paths, limit)
 
 
 class Blobs:
@@ -35,7 +35,7 @@ class Blobs:
         objects = git.run("rev-list", "--objects", "--missing=print", "--quiet", *walk, timeout=LONG_TIMEOUT)
         self.missing = {line[1:].decode() for line in objects.splitlines() if line.startswith(b"?")}
 
-    def read(self, paths: Sequence[str]) -> Iterator[tuple[str, bytes | InvalidInput]]:
+    def read(self, paths: Sequence[str], limit: int = MAX_FILE_BYTES) -> Iterator[tuple[str, bytes | InvalidInput]]:
         """Each file's bytes, or why they cannot be had."""
         for path in paths:
             if self._blobs[path] in self.missing:
@@ -48,7 +48,7 @@ class Blobs:
                 if line.endswith(b" missing"):
                     raise InvalidInput("its object is damaged; run git fsck")
                 size = int(line.split()[2])
-                check_size(size, MAX_FILE_BYTES)
+                check_size(size, limit)
             except InvalidInput as error:
                 yield path, error
                 continue

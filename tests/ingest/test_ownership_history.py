@@ -8,7 +8,9 @@ from graph.records import Scope, When
 from graph.times import SECOND, instant
 from graph.traversal import Listing
 from ingest.git import ownership, revisions
-from ingest.importer import import_source
+from ingest.importer import Options, import_source
+from ingest.keeper import Keeper
+from ingest.raw import RawStore
 
 HUB, TOP, DOCS = ".github/CODEOWNERS", "CODEOWNERS", "docs/CODEOWNERS"
 
@@ -27,7 +29,8 @@ class Shop:
         return Shop(self.graph, Scope(f"{self.scope.workspace}-twin"), self.work_dir)
 
     async def take(self, path):
-        return await import_source(self.graph, self.scope, str(path), self.work_dir, origin="shop")
+        keeper = Keeper(self.graph, RawStore.in_folder(self.work_dir.parent / "raw"))
+        return await import_source(keeper, self.scope, str(path), self.work_dir, Options("shop"))
 
     async def is_settled(self, path):
         seq = (await self.graph.status(self.scope)).seq
@@ -44,6 +47,14 @@ class Shop:
         id = self.id(path, type)
         found = await self.graph.walker(self.scope, When(as_of=on and day(on, 12))).owners([id], 10)
         return " ".join(sorted((await self.names(one.end_id for one in found[id])).values()))
+
+    async def asked(self, path, on=None):
+        """The owners of whatever the path resolves to."""
+        as_of = on and day(on, 12)
+        ids = [one.id for one in await self.graph.reader(self.scope).resolve(path, as_of=as_of)]
+        found = await self.graph.walker(self.scope, When(as_of=as_of)).owners(ids, 10)
+        names = await self.names(one.end_id for paths in found.values() for one in paths)
+        return " ".join(sorted(names.values()))
 
     async def edges(self, path, types=("OWNED_BY",), type="component"):
         id = self.id(path, type)
@@ -109,6 +120,48 @@ async def test_paths_answer_for_the_time_before_and_after_their_own_line(reposit
     assert [await shop.owners(path) for path in paths] == ["@all", "", "@cy", "@all"]
     assert [await shop.owners("db/a.sql", on, "file") for on in (1, 2)] == ["@dba", "@all"]
     assert [await shop.owners("kept/a.md", on, "doc") for on in (1, 2)] == ["@ada", "@all"]
+
+
+@pytest.mark.parametrize("imported_before", [True, False])
+async def test_a_path_that_has_gone_falls_to_the_rule_around_it_and_keeps_its_past(
+    repository, shop, any_age, imported_before
+):
+    paths = ["till/a.py", "lib/old/a.py", "lib/b.py", "api/go.mod", "ui-web/a.py"]
+    files = dict.fromkeys(paths, "module api")
+    kept = "* @all\n/lib/ @lib\n/ui-* @ui\n"
+    repository.commit({TOP: f"{kept}/till/ @ada\n/lib/old/ @bo\n/lib/b.py @cy\n/api/go.mod @di\n", **files})
+    if imported_before:
+        await shop.take(repository.path)
+    repository.commit({TOP: kept, **dict.fromkeys(paths[:-1])})
+    repository.commit({paths[-1]: None})
+    await shop.take(repository.path)
+    assert [await shop.asked(path) for path in paths] == ["@all", "@lib", "@lib", "@all", "@all"]
+    assert [await shop.asked(path, 1) for path in paths] == ["@ada", "@bo", "@cy", "@di", "@ui"]
+    assert [await shop.asked("ui-web", on) for on in (2, 3)] == ["@ui", "@all"]
+    assert await shop.edges("ui-web") == {("@ui", day(1), day(3))}
+    assert [one.name for one in (await shop.graph.reader(shop.scope).entity_page("component", 9, None)).items] == [
+        "lib"
+    ]
+    assert await shop.asked("never/there") == ""
+    assert await shop.is_settled(repository.path)
+
+    repository.commit({TOP: f"{kept}/till/ @eve\n", **files})
+    await shop.take(repository.path)
+    assert [await shop.asked(path) for path in paths] == ["@eve", "@lib", "@lib", "@all", "@ui"]
+    assert await shop.is_settled(repository.path)
+
+
+async def test_a_deleted_package_is_removed_but_not_while_the_rules_cannot_be_read(repository, shop):
+    repository.commit({TOP: "* @all\n/till/ @ada\n", "api/go.mod": "module api"})
+    await shop.take(repository.path)
+    repository.commit({"api/go.mod": None})
+    await shop.take(repository.path)
+    reader = shop.graph.reader(shop.scope)
+    assert [one.type for one in await reader.resolve("api")] == ["repo"]
+    assert [await shop.asked("api", on) for on in (1, None)] == ["@all", "@all"]
+    repository.commit({TOP: bytes(50)})
+    await shop.take(repository.path)
+    assert await shop.asked("till") == "@ada"
 
 
 @pytest.mark.parametrize("stops", [range(12), (1, 6), (3,), (4, 9)], ids=str)

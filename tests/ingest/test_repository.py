@@ -104,7 +104,7 @@ def test_a_shallow_clone_claims_only_what_it_knows(repository, read, tmp_path):
     for source in (tmp_path / "shallow", (tmp_path / "shallow").as_uri()):
         found = read(source)
         assert (found.ends(oldest, "TOUCHES_COMPONENT"), found.ends(newest, "TOUCHES_COMPONENT")) == (set(), {"a"})
-        assert (found.listed, found.documents["a.md"].author) == ({"doc", "file"}, None)
+        assert (found.listed, found.documents["a.md"].author) == ({"doc", "file", "component"}, None)
 
 
 def test_a_partial_clone_gives_what_it_holds(repository, read, tmp_path):
