@@ -3,8 +3,10 @@
 from collections.abc import Generator
 from dataclasses import replace
 from pathlib import Path
+from typing import Final, Literal
 
 from graph.errors import InvalidInput
+from ingest.archives.unpacking import is_archive
 from ingest.connector import Context, FileFormat, FolderFormat, Item, Problem, SourceFile
 from ingest.connectors.graph_tsv import GRAPH_TSV, GRAPH_VECTORS
 from ingest.pages import is_page
@@ -17,15 +19,28 @@ FORMATS: tuple[FileFormat, ...] = (
     GRAPH_VECTORS,
 )
 FOLDER_FORMATS: tuple[FolderFormat, ...] = ()
-EXPECTED_FILES = ", ".join(each.expected for each in FORMATS if each.expected)
+ARCHIVE: Final = "archive"
+EXPECTED_FILES = ", ".join(
+    [
+        *dict.fromkeys(each.expected for each in FORMATS if each.expected),
+        *(each.expected for each in FOLDER_FORMATS),
+        "a zip, gzip or tar of these",
+    ]
+)
 
 
-def format_of(file: Path) -> FileFormat | None:
+def folder_format_of(folder: Path) -> FolderFormat | None:
+    return next((each for each in FOLDER_FORMATS if each.sniff(folder)), None)
+
+
+def format_of(file: Path) -> FileFormat | Literal["archive"] | None:
     """The format of a regular file. Of pages only `.txt` can have one, since spreadsheets save tables so."""
     if is_page(file.name) and file.suffix.lower() != ".txt":
         return None
     with file.open("rb") as stream:
         head = stream.read(HEAD_BYTES)
+    if is_archive(file.name, head):
+        return ARCHIVE
     return next((each for each in FORMATS if each.sniff(file.name, head)), None)
 
 

@@ -17,7 +17,7 @@ from ingest.assembly import assemble
 from ingest.config import Maps
 from ingest.connector import Checkpoint, Context, Expected, Item, Listed, ListedFiles, Problem, Reading
 from ingest.keeper import Keeper
-from ingest.origins import file_origin, files_within
+from ingest.origins import file_origin, files_within, lies_in
 from ingest.payloads import Json, Merged
 from ingest.problems import Problems
 from ingest.sources import checked_origin, open_source
@@ -216,7 +216,7 @@ class _Import:
     async def _prune_files(self, listed: ListedFiles) -> None:
         stored = files_within(listed.origin, await self._graph.memory(self._scope).origins())
         present = {file_origin(listed.origin, path) for path in listed.paths}
-        for origin in sorted({one.origin for one in stored if one.origin} - present):
+        for origin in sorted({one.origin for one in stored if one.origin and not lies_in(one.origin, present)}):
             self._report.removed += await self._graph.prune_assertions(self._scope, origin, ())
             await self._remove(origin, lambda _: True)
 

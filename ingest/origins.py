@@ -1,6 +1,6 @@
 """Origins inside origins. A file of records has ids of its own, so it has an origin of its own inside its folder's."""
 
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
 
 from graph.errors import NotFound
 from graph.records import OriginRecord
@@ -16,6 +16,11 @@ def file_origin(folder_origin: str, path: str) -> str:
 def files_within(origin: str, stored: Iterable[OriginRecord]) -> list[OriginRecord]:
     """The stored origins of the files in a folder."""
     return [one for one in stored if (one.origin or "").startswith(file_origin(origin, ""))]
+
+
+def lies_in(origin: str, origins: Container[str]) -> bool:
+    """Whether it is one of these origins, or that of a file inside one, as an archive's files are."""
+    return origin in origins or any(origin[:at] in origins for at, each in enumerate(origin) if each == ":")
 
 
 def origins_named(name: str, stored: list[OriginRecord]) -> list[str]:

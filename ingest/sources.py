@@ -4,6 +4,7 @@ import os
 import stat
 
 from graph.errors import InvalidInput
+from ingest.archives.scratch import sweep_scratch
 from ingest.connector import Connector, Context, Reading
 from ingest.connectors import folder, repository
 from ingest.formats import EXPECTED_FILES
@@ -29,6 +30,7 @@ def open_source(source: str, context: Context) -> Reading:
     if not source.strip() or "\0" in source:
         raise InvalidInput(f"the source is empty or holds a NUL; give {EXPECTED}")
     source = os.path.expanduser(source)
+    sweep_scratch(context.work_dir)
     for recognise in CONNECTORS:
         if reading := recognise(source, context):
             return reading

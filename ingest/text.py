@@ -51,7 +51,7 @@ def unix_lines(text: str) -> str:
 
 def _characters(data: bytes) -> tuple[str, list[str]]:
     damaged = ["some of its bytes are not valid text and were replaced; save it as UTF-8"]
-    encoding = _wide_encoding(data) or "utf-8"
+    encoding = wide_encoding(data) or "utf-8"
     try:
         return data.decode(encoding), []
     except UnicodeDecodeError:
@@ -65,7 +65,7 @@ def _characters(data: bytes) -> tuple[str, list[str]]:
     return data.decode("cp1252", "replace"), doubts if _HIGH_RUN.search(data) else []
 
 
-def _wide_encoding(data: bytes) -> str | None:
+def wide_encoding(data: bytes) -> str | None:
     for mark, encoding in _MARKS:
         if data.startswith(mark):
             return encoding

@@ -1,178 +1,199 @@
-"""A folder of Markdown, text and files of a known format, or one such file."""
+"""A folder or an archive of Markdown, text and exports of a known format, or one such file."""
 
 import os
-from collections import Counter
-from collections.abc import Generator
-from dataclasses import dataclass, field
+from collections.abc import Generator, Sequence
+from contextlib import ExitStack, closing
+from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import NamedTuple
 
 from graph.drafts import Batch
 from graph.errors import InvalidInput
+from ingest.archives.scratch import scratch_folder
+from ingest.archives.unpacking import MAX_NESTING, Allowance, unpack
 from ingest.connector import (
     Context,
     Expected,
     FileFormat,
+    FolderFormat,
     Item,
     Listed,
     ListedFiles,
     Problem,
     Reading,
     SourceFile,
+    SourceFolder,
     local_origin,
 )
-from ingest.formats import EXPECTED_FILES, format_of, read_records
+from ingest.formats import ARCHIVE, EXPECTED_FILES, folder_format_of, format_of
 from ingest.links import PAGE_SUFFIXES, Shelf
+from ingest.listing import Listing, list_folder, visible
 from ingest.origins import file_origin
-from ingest.pages import FOREIGN_FOLDERS, is_page, page_key, read_page
+from ingest.pages import is_page, page_key, read_page
 from ingest.text import MAX_FILE_BYTES, check_size, clean
 
 SOURCE = "files"
 _EXPECTED = f"what is read is Markdown or text ({', '.join(PAGE_SUFFIXES)}), {EXPECTED_FILES}"
 
 
-@dataclass(slots=True)
-class _Listing:
-    """Paths are relative to the folder, with forward slashes."""
-
-    pages: dict[str, Path] = field(default_factory=dict)
-    formatted: dict[str, tuple[Path, FileFormat]] = field(default_factory=dict)
-    refused: dict[str, str] = field(default_factory=dict)  # With the reason.
-    others: Counter[str] = field(default_factory=Counter)  # By extension.
-    paths: set[str] = field(default_factory=set)  # Of every file, read or not.
-    complete: bool = True
+class _Found(NamedTuple):
+    kind: str
+    items: Generator[Item]
 
 
 def recognise(source: str, context: Context) -> Reading | None:
-    path = Path(os.path.realpath(source))
+    path, shown = Path(os.path.realpath(source)), clean(source)
+    name, walker = clean(path.name), _Walker(context)
     if os.path.isdir(path):
         origin = context.origin or local_origin(path)
-        return Reading(clean(source), "folder", origin, _read_folder(path, origin, context))
+        kind, items = walker.folder(path, origin)
+        return Reading(shown, kind, origin, _alone(name, items, prefix=False))
     if not os.path.isfile(path):
         return None
     try:
         format_ = format_of(path)
     except OSError as error:
-        raise InvalidInput(f"{clean(source)} cannot be read ({error.strerror})") from error
+        raise InvalidInput(f"{shown} cannot be read ({error.strerror})") from error
     # A file has the ids that it would have if its folder were imported.
-    if format_:
-        name = clean(path.name)
-        file = SourceFile(path, name, context.origin or file_origin(local_origin(path.parent), name))
-        return Reading(clean(source), format_.kind, file.origin, _read_formatted(file, format_, context))
+    origin = context.origin or file_origin(local_origin(path.parent), name)
+    if isinstance(format_, FileFormat):
+        return Reading(shown, format_.kind, origin, _alone(name, format_.read(SourceFile(path, name, origin), context)))
+    if format_ == ARCHIVE:
+        try:
+            kind, items = walker.archive([path], origin)
+        except InvalidInput as error:
+            raise InvalidInput(f"{name} cannot be imported: {error}") from error
+        return Reading(shown, kind, origin, _alone(name, items))
     if is_page(path.name):
         origin = context.origin or local_origin(path.parent)
-        return Reading(clean(source), "file", origin, _read_file(path, origin))
+        return Reading(shown, "file", origin, _alone(name, walker.lone_page(path, origin)))
     return None
 
 
-def _read_file(file: Path, origin: str) -> Generator[Item]:
-    name = clean(file.name)
-    yield Expected(1)
+def _named(name: str | None, items: Generator[Item]) -> Generator[Item]:
+    """The items, with the name in each problem."""
     try:
-        yield from _page(file, name, origin, Shelf([name]))
+        with closing(items):
+            for item in items:
+                yield replace(item, message=f"{name}: {item.message}") if name and isinstance(item, Problem) else item
+    except OSError as error:
+        raise InvalidInput(f"it cannot be read ({error.strerror})") from error
+
+
+def _alone(name: str, items: Generator[Item], *, prefix: bool = True) -> Generator[Item]:
+    try:
+        yield from _named(name if prefix else None, items)
     except InvalidInput as error:
         raise InvalidInput(f"{name} cannot be imported: {error}") from error
 
 
-def _read_formatted(file: SourceFile, format_: FileFormat, context: Context) -> Generator[Item]:
+def _among_others(name: str, items: Generator[Item]) -> Generator[Item]:
     try:
-        yield from read_records(file, format_, context)
+        yield from _named(name, items)
     except InvalidInput as error:
-        raise InvalidInput(f"{file.name} cannot be imported: {error}") from error
+        yield Problem(f"{name}: {error}", skipped=1)
 
 
-def _read_folder(root: Path, origin: str, context: Context) -> Generator[Item]:
-    listing = _list(root, context)
-    shelf = Shelf(listing.pages)
-    yield Expected(len(listing.pages))
-    for path, reason in sorted(listing.refused.items()):
-        yield Problem(f"{path}: {reason}", skipped=1, spares=page_key(SOURCE, origin, path))
-    for path, file in sorted(listing.pages.items()):
+@dataclass(frozen=True, slots=True)
+class _Walker:
+    context: Context
+    allowance: Allowance | None = None  # Of the outermost archive that is being read.
+    nesting: int = 0
+
+    def folder(self, root: Path, origin: str) -> _Found:
+        if format_ := folder_format_of(root):
+            return _Found(format_.kind, self._export(root, format_, origin))
+        listing = list_folder(root, self.context)
+        if self.nesting and len(listing.archives) == 1 and not (listing.has_more_than_archives or listing.others):
+            return self.archive(next(iter(listing.archives.values())), origin)  # The outer one is only a wrapper.
+        return _Found(listing.kind("archive" if self.nesting else "folder"), self._listed(listing, origin))
+
+    def archive(self, parts: Sequence[Path], origin: str) -> _Found:
+        """Unpacks it at once, to tell its kind. The scratch folder goes when the items end or are dropped."""
+        if self.nesting == MAX_NESTING:
+            raise InvalidInput(f"archives are nested more than {MAX_NESTING} deep; unpack it, and import the folder")
+        with ExitStack() as stack:
+            try:
+                allowance = self.allowance or Allowance(sum(one.stat().st_size for one in parts), self.context.stopped)
+                root = stack.enter_context(scratch_folder(self.context.work_dir))
+                unpacked, inner = unpack(parts, root, allowance), _Walker(self.context, allowance, self.nesting + 1)
+                kind, items = inner._bare(unpacked.bare, origin) if unpacked.bare else inner.folder(_top(root), origin)
+            except OSError as error:
+                raise InvalidInput(f"it cannot be unpacked ({error.strerror})") from error
+            return _Found(kind, _holding(stack.pop_all(), unpacked.refused, items))
+
+    def lone_page(self, file: Path, origin: str) -> Generator[Item]:
+        name = clean(file.name)
+        yield Expected(1)
+        yield from self._page(file, name, origin, Shelf([name]))
+
+    def _bare(self, file: Path, origin: str) -> _Found:
+        """The one file of a gzip, which has the archive's own origin."""
+        format_ = format_of(file)
+        if isinstance(format_, FileFormat):
+            return _Found(format_.kind, format_.read(SourceFile(file, clean(file.name), origin), self.context))
+        if format_ == ARCHIVE or is_page(file.name):
+            return self.folder(file.parent, origin)
+        raise _Unknown(f"what it holds is not a kind of source that can be imported: {_EXPECTED}")
+
+    def _export(self, folder: Path, format_: FolderFormat, origin: str) -> Generator[Item]:
+        yield from format_.read(SourceFolder(folder, origin), self.context)
+
+    def _unpacked(self, parts: Sequence[Path], origin: str, listing: Listing) -> Generator[Item]:
         try:
-            yield from _page(file, path, origin, shelf)
-        except InvalidInput as error:
-            yield Problem(f"{path}: {error}", skipped=1, spares=page_key(SOURCE, origin, path))
-    for path, (file, format_) in sorted(listing.formatted.items()):
-        try:
-            yield from read_records(SourceFile(file, path, file_origin(origin, path)), format_, context)
-        except InvalidInput as error:
-            yield Problem(f"{path}: {error}", skipped=1)
-    if listing.others:
-        kinds = ", ".join(f"{count} {kind}" for kind, count in listing.others.most_common(8))
-        yield Problem(f"other files were skipped ({kinds}): {_EXPECTED}", skipped=listing.others.total(), harmless=True)
-    elif not (listing.pages or listing.formatted):
-        yield Problem(f"the folder has nothing to import: {_EXPECTED}")
-    if listing.complete:
-        yield Listed(origin, SOURCE, frozenset({"doc"}))
-        yield ListedFiles(origin, frozenset(listing.paths))
+            items = self.archive(parts, origin).items
+        except _Unknown:
+            listing.others[clean(parts[0].suffix.lower()) or "without an extension"] += 1
+        else:
+            yield from items
 
+    def _listed(self, listing: Listing, origin: str) -> Generator[Item]:
+        shelf = Shelf(listing.pages)
+        yield Expected(len(listing.pages))
+        for path, reason in sorted(listing.refused.items()):
+            yield Problem(f"{path}: {reason}", skipped=1, spares=page_key(SOURCE, origin, path))
+        for path, file in sorted(listing.pages.items()):
+            try:
+                yield from _named(path, self._page(file, path, origin, shelf))
+            except InvalidInput as error:
+                yield Problem(f"{path}: {error}", skipped=1, spares=page_key(SOURCE, origin, path))
+        for path, (file, format_) in sorted(listing.formatted.items()):
+            yield from _among_others(
+                path, format_.read(SourceFile(file, path, file_origin(origin, path)), self.context)
+            )
+        for path, (folder, export) in sorted(listing.exports.items()):
+            yield from _among_others(path, self._export(folder, export, file_origin(origin, path)))
+        for path, parts in sorted(listing.archives.items()):
+            yield from _among_others(path, self._unpacked(parts, file_origin(origin, path), listing))
+        if listing.others:
+            kinds = ", ".join(f"{count} {kind}" for kind, count in listing.others.most_common(8))
+            yield Problem(f"other files were skipped ({kinds}): {_EXPECTED}", listing.others.total(), harmless=True)
+        elif not (listing.has_more_than_archives or listing.archives):
+            yield Problem(f"the {'archive' if self.nesting else 'folder'} has nothing to import: {_EXPECTED}")
+        if listing.complete:
+            yield Listed(origin, SOURCE, frozenset({"doc"}))
+            yield ListedFiles(origin, frozenset(listing.paths))
 
-def _page(file: Path, path: str, origin: str, shelf: Shelf) -> Generator[Item]:
-    try:
+    def _page(self, file: Path, path: str, origin: str, shelf: Shelf) -> Generator[Item]:
         with file.open("rb") as stream:
             data = stream.read(MAX_FILE_BYTES + 1)
-    except OSError as error:
-        raise InvalidInput(f"it cannot be read ({error.strerror})") from error
-    check_size(len(data))
-    draft, warnings = read_page(data, SOURCE, origin, path, shelf)
-    yield from (Problem(f"{path}: {warning}") for warning in warnings)
-    yield Batch(documents=[draft], origin=origin)
+        check_size(len(data))
+        draft, warnings = read_page(data, SOURCE, origin, path, shelf)
+        yield from map(Problem, warnings)
+        yield Batch(documents=[draft], origin=origin)
 
 
-def _list(root: Path, context: Context) -> _Listing:
-    work_dir = Path(os.path.realpath(context.work_dir))
-    listing = _Listing()
-    folders = [root]
-    while folders and not context.stopped.is_set():
-        folder = folders.pop()
-        try:
-            with os.scandir(folder) as scan:
-                entries = sorted(scan, key=lambda entry: entry.name)
-            for entry in entries:
-                if entry.name.startswith(".") or entry.name in FOREIGN_FOLDERS:
-                    continue
-                file = folder / entry.name
-                if not entry.is_dir(follow_symlinks=False):
-                    _note(listing, entry, file, root)
-                elif file not in (work_dir, work_dir.parent) and not _is_environment(file):
-                    folders.append(file)
-        except OSError as error:
-            if folder == root:
-                raise InvalidInput(f"{clean(str(root))} cannot be listed ({error.strerror})") from error
-            listing.complete = False
-            reason = f"the folder cannot be listed ({error.strerror}), so this import removes nothing"
-            listing.refused[_relative(folder, root)] = reason
-    listing.complete &= not folders
-    return listing
+class _Unknown(InvalidInput):
+    """A gzip of something else, such as a log. In a folder it is one more file that is not read."""
 
 
-def _note(listing: _Listing, entry: os.DirEntry[str], file: Path, root: Path) -> None:
-    path = _relative(file, root)
-    listing.paths.add(path)
-    try:
-        format_ = format_of(file) if entry.is_file(follow_symlinks=False) else None
-    except OSError as error:
-        listing.refused[path] = f"it cannot be read ({error.strerror})"
-        return
-    if format_:
-        listing.formatted[path] = file, format_
-    elif entry.is_symlink():
-        if not os.path.exists(file):
-            listing.refused[path] = "it is a symbolic link that leads nowhere, or in a loop"
-        elif Path(os.path.realpath(file)).is_relative_to(root):
-            listing.refused[path] = "it is a symbolic link; files are read only under their own names"
-        else:
-            listing.refused[path] = "it is a symbolic link out of the folder; import its target by itself"
-    elif not is_page(entry.name):
-        listing.others[clean(file.suffix.lower()) or "without an extension"] += 1
-    elif not entry.is_file():
-        listing.refused[path] = "it is not a regular file"
-    else:
-        listing.pages[path] = file
+def _top(root: Path) -> Path:
+    """Inside the one folder that wraps everything, whose name tends to change from one download to the next."""
+    entries = visible(root)
+    return root / entries[0].name if len(entries) == 1 and entries[0].is_dir() and not folder_format_of(root) else root
 
 
-def _relative(file: Path, root: Path) -> str:
-    return clean(file.relative_to(root).as_posix())
-
-
-def _is_environment(folder: Path) -> bool:
-    return os.path.exists(folder / "pyvenv.cfg") or os.path.exists(folder / "conda-meta")
+def _holding(scratch: ExitStack, refused: dict[str, str], items: Generator[Item]) -> Generator[Item]:
+    with scratch, closing(items):
+        yield from (Problem(f"{name}: {reason}", skipped=1) for name, reason in refused.items())
+        yield from items

@@ -1,0 +1,1 @@
+"""Zip, gzip and tar files, unpacked within limits to a scratch folder."""
