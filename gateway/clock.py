@@ -16,8 +16,12 @@ TICK_SECONDS = 60
 @asynccontextmanager
 async def keeping_time(graph: Graph) -> AsyncIterator[None]:
     async def tick() -> None:
+        rules_applied = False
         while True:
             try:
+                if not rules_applied:
+                    await graph.apply_belief_rules()
+                    rules_applied = True
                 await graph.promote_due_beliefs()
             except Exception as error:
                 log.warning("Could not promote beliefs: %s", error, exc_info=not isinstance(error, Unavailable))

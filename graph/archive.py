@@ -4,8 +4,11 @@ from collections.abc import Sequence
 
 from graph.drafts import EntityDraft, Removal
 from graph.entities import DECLARED, changed, declare_entities, end_id
-from graph.errors import NotFound
+from graph.errors import InvalidInput, NotFound
+from graph.times import SECOND
 from graph.write import Outcome, Write
+
+CLOCK_SKEW = 300 * SECOND
 
 
 def _earliest(*instants: int | None) -> int | None:
@@ -33,6 +36,8 @@ async def archive_statements(
     write: Write, ids: Sequence[str], archived: bool, at: int | None, reason: str | None
 ) -> None:
     """Archive statements, or bring them back. One that another supersedes stays archived."""
+    if at is not None and at > write.now + CLOCK_SKEW:
+        raise InvalidInput("at is in the future; archive a statement once it has stopped holding")
     await write.load(ids)
     for id_ in ids:
         statement = write.entities[id_]

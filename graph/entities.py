@@ -53,9 +53,15 @@ def aliases_of(end: End) -> list[Alias]:
 async def load_ends(write: Write, ends: Iterable[End]) -> None:
     """Read what is stored of these ends and of the aliases that they bring."""
     named: dict[str, set[Alias]] = {}
+    drafted = set()
     for end in ends:
-        named.setdefault(end_id(write.scope.workspace, end), set()).update(aliases_of(end))
+        id_ = end_id(write.scope.workspace, end)
+        named.setdefault(id_, set()).update(aliases_of(end))
+        if isinstance(end, EntityDraft) and not write.restore:
+            drafted.add(id_)
     await write.load(named)
+    absent = (id_ for id_ in drafted if write.entities[id_] is None)
+    write.erased.update(row["id"] for row in await write.each("write/erased", "ids", absent))
     await load_aliases(write, named.items())
 
 
@@ -132,11 +138,9 @@ async def declare_entities(write: Write, drafts: Sequence[EntityDraft]) -> list[
 async def _declare(write: Write, drafts: Sequence[EntityDraft]) -> list[Outcome]:
     await load_ends(write, drafts)
     ids = [entity_id(write.scope.workspace, draft.key) for draft in drafts]
-    absent = (id_ for id_ in ids if not write.restore and write.entities[id_] is None)
-    erased = {row["id"] for row in await write.each("write/erased", "ids", absent)}
     outcomes = []
     for id_, draft in zip(ids, drafts, strict=True):
-        if id_ in erased:
+        if id_ in write.erased:
             outcomes.append(Outcome(id_, "skipped", WAS_ERASED))
             continue
         try:

@@ -11,7 +11,7 @@ from graph.errors import InvalidInput, NotFound, ThroughlineError
 from graph.history import Version
 from graph.ids import digest, to_json
 from graph.times import DAWN
-from graph.write import Outcome, Write
+from graph.write import WAS_ERASED, Outcome, Write
 
 ACCEPT_FROM = 0.80  # A model's evidence counts from here,
 REVIEW_FROM = 0.60  # and waits for a person from here. Below, it is dropped.
@@ -31,6 +31,10 @@ def _check(write: Write, said: Claim | Assertion, start: End, end: End) -> tuple
     if start_type and end_type and not kind.allows(start_type, end_type):
         raise InvalidInput(f"{said.type} cannot join a {start_type} to a {end_type}; it joins {kind.explain()}")
     return said.type, said.relation
+
+
+def _names_erased(write: Write, ends: tuple[End, End]) -> bool:
+    return bool(write.erased) and any(end_id(write.scope.workspace, end) in write.erased for end in ends)
 
 
 def _check_span(span: tuple[int, int] | None, text: str) -> None:
@@ -81,6 +85,8 @@ def claim_evidence(
     made = {}
     for claim in draft.claims:
         ends = (claim.start or Existing(document), claim.end or Existing(document))
+        if _names_erased(write, ends):
+            continue
         try:
             type_, relation = _check(write, claim, *ends)
             _check_span(claim.span, draft.text)
@@ -152,6 +158,8 @@ def retract(write: Write, evidence: Iterable[Row]) -> set[str]:
 
 def _assert(write: Write, assertion: Assertion, versions: dict[str, Row]) -> tuple[Outcome, list[Row]]:
     ends = (assertion.start, assertion.end)
+    if _names_erased(write, ends):
+        return Outcome("", "skipped", WAS_ERASED), []
     type_, relation = _check(write, assertion, *ends)
     if end_id(write.scope.workspace, ends[0]) == end_id(write.scope.workspace, ends[1]):
         raise InvalidInput("from and to are the same entity")

@@ -302,6 +302,7 @@ class Step:
     end_id: str
     end_type: str
     end_degree: int  # All its edges, hidden and ended ones too: for damping hubs, never for showing.
+    end_archived_at: int | None = None
 
 
 @dataclass(frozen=True, slots=True)

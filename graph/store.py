@@ -133,6 +133,12 @@ class Graph:
         for row in await self.database.read("beliefs/due", now=times.now()):
             await self.transact(Scope(row["workspace"], actor="clock"), partial(weigh_again, ids=row["ids"]))
 
+    async def apply_belief_rules(self, workspace: str | None = None) -> None:
+        """Weigh again the beliefs that were weighed under other settings."""
+        while rows := await self.database.read("beliefs/outdated", rules=self.rules.hash, workspace=workspace):
+            for row in rows:
+                await self.transact(Scope(row["workspace"], actor="clock"), partial(weigh_again, ids=row["ids"]))
+
     async def origin_documents(self, scope: Scope, origin: str) -> dict[Key, str]:
         return await self.reader(scope).origin_documents(origin)
 

@@ -135,7 +135,10 @@ class Walker(Scoped):
             up, beliefs = await asyncio.gather(
                 self.along(_TOWARDS_GOALS, "out")(frontier), self.along(BELIEF_LINKS, "in")(frontier)
             )
-            return {id_: [*steps, *beliefs.get(id_, ())] for id_, steps in up.items()}
+            return {id_: [*steps, *filter(held, beliefs.get(id_, ()))] for id_, steps in up.items()}
+
+        def held(step: Step) -> bool:
+            return step.end_archived_at is None or step.end_archived_at > min(self.as_of, self.known_at)
 
         def choose(steps: list[Step]) -> tuple[list[Step], list[Step]]:
             answers = [step for step in steps if step.end_type in ("goal", "belief")]

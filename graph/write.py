@@ -51,6 +51,7 @@ class Write:
 
     entities: dict[str, Row | None] = field(default_factory=dict)  # As they will be stored; None is absent.
     aliases: dict[str, Row | None] = field(default_factory=dict)
+    erased: set[str] = field(default_factory=set)  # Absent entities that no claim may bring back.
     created: set[str] = field(default_factory=set)
     entries: list[Row] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)

@@ -9,6 +9,6 @@ CALL (n) {
     AND ($farTypes IS NULL OR far.type IN $farTypes)
     AND ($groups IS NULL OR all(x IN [r.audience, far.audience] WHERE x IS NULL OR any(g IN x WHERE g IN $groups)))
   WITH r, far LIMIT $limit
-  RETURN collect([properties(r), far.id, far.type, COUNT { (far)--() }]) AS steps
+  RETURN collect([properties(r), far.id, far.type, COUNT { (far)--() }, far.archived_at]) AS steps
 }
 RETURN id, steps

@@ -36,7 +36,9 @@ class Change:
     subject_id: strawberry.ID
     action: str = strawberry.field(description="Such as added, changed, removed, ended, merged, accepted or erased.")
     actor: str = strawberry.field(description="Whose write it was.")
-    rule: str | None = strawberry.field(description="What decided, where the actor did not: gate, identity, beliefs.")
+    rule: str | None = strawberry.field(
+        description="What decided, if not the actor: gate, identity, beliefs, supersedes."
+    )
     reason: str | None
 
     @classmethod

@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+from graph.ids import digest
+
 
 @dataclass(frozen=True, slots=True)
 class BeliefRules:
@@ -15,3 +17,9 @@ class BeliefRules:
     def is_authoritative(self, type_: str, source: str) -> bool:
         """Whether a document of this entity type, from this source, may draft or corroborate."""
         return type_ in self.document_types and source.lower() not in self.ignored_sources
+
+    @property
+    def hash(self) -> str:
+        """Changes with any rule that decides a belief's status."""
+        authority = sorted(self.document_types), sorted(self.ignored_sources)
+        return digest(authority, self.corroboration, float(self.standing_days), float(self.likeness))

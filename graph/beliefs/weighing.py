@@ -51,6 +51,9 @@ async def _measure(write: Write, ids: set[str]) -> None:
         belief, (successor, *_) = write.entity(id_), replaced[id_] or [{}]
         by_edge = {"replaced_by": successor.get("id"), "replaced_by_hand": successor.get("manual") or None}
         _update(write, belief, lifecycle.standing(belief, sources, write.rules, write.now) | by_edge)
+        if belief.get("rules_hash") != write.rules.hash:
+            belief["rules_hash"] = write.rules.hash
+            write.save_entity(belief)
 
 
 def _stating(write: Write, row: Row) -> list[Span]:

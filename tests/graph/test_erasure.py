@@ -41,3 +41,11 @@ async def test_a_link_returns_once_its_erased_target_and_then_the_linking_docume
     await graph.erase(ws.scope, [ws.id(doc("b"))])
     await ws.write(doc("b"), linking, strict=True)
     assert await ws.neighbours(linking) == ["b"]
+
+
+async def test_a_document_does_not_bring_an_erased_person_back(ws, graph):
+    signed = doc("a", "Text.", Claim("AUTHORED_BY", person("Zed")))
+    await ws.write(signed)
+    await graph.erase(ws.scope, [ws.id(person("Zed"))])
+    assert (await ws.write(signed, doc("b", "More.", *signed.claims))).notes == []
+    assert await ws.entity(person("Zed")) is None

@@ -1,0 +1,4 @@
+// In each workspace, some of the beliefs that were last weighed by other rules.
+MATCH (b:Belief)
+WHERE coalesce(b.rules_hash, '') <> $rules AND ($workspace IS NULL OR b.workspace_id = $workspace)
+RETURN b.workspace_id AS workspace, collect(b.id)[..500] AS ids
