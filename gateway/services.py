@@ -6,6 +6,7 @@ from contextlib import AsyncExitStack, asynccontextmanager
 from dataclasses import dataclass, fields
 
 from gateway.clock import keeping_time
+from gateway.config import config_file
 from gateway.engines.stack import Engines, open_engines
 from gateway.events import Emit, ignore, task
 from gateway.folder import DataFolder
@@ -18,6 +19,10 @@ from graph.store import Graph
 from ingest.annotation import annotator
 from ingest.chunking import make_chunker
 from ingest.keeper import Keeper
+from ingest.live.config_file import ConfigFile
+from ingest.live.follower import Follower
+from ingest.live.inbox import Patience
+from ingest.live.syncing import Means
 from ingest.raw import RawStore
 from search.models import LocalEmbedder
 from search.stack import SearchConfig, SearchStack, open_search
@@ -32,6 +37,7 @@ class Services:
     search: SearchStack
     embedder: LocalEmbedder
     keeper: Keeper
+    follower: Follower
 
     async def health(self) -> dict[str, bool]:
         """Whether each store answers now."""
@@ -67,8 +73,16 @@ def open_raw(settings: Settings) -> RawStore:
     )
 
 
+def open_follower(settings: Settings, keeper: Keeper, file: ConfigFile | None = None) -> Follower:
+    means = Means(keeper, DataFolder(settings.data_dir).part("work"))
+    patience = Patience(settings.webhook_attempts, settings.webhook_retention_days)
+    return Follower(file or config_file(settings), means, settings.workspace, patience)
+
+
 @asynccontextmanager
-async def open_services(settings: Settings, emit: Emit = ignore, *, owned: bool = False) -> AsyncIterator[Services]:
+async def open_services(
+    settings: Settings, emit: Emit = ignore, *, owned: bool = False, file: ConfigFile | None = None
+) -> AsyncIterator[Services]:
     """Takes the data folder, or raises FolderBusy, unless the caller has `owned` it already or needs none."""
     folder = DataFolder(settings.data_dir)
     async with AsyncExitStack() as stack:
@@ -90,10 +104,14 @@ async def open_services(settings: Settings, emit: Emit = ignore, *, owned: bool 
                 folder.record_format(FORMAT_VERSION)
             graph = open_graph(settings, database, embedder)
             await stack.enter_async_context(keeping_time(graph))
-            search = await stack.enter_async_context(open_search(graph, embedder, search_config(settings, engines)))
+            search = await stack.enter_async_context(
+                open_search(graph, embedder, search_config(settings, engines), embedder.tokenizer)
+            )
             keeper = Keeper(graph, open_raw(settings))
             await stack.enter_async_context(keeper.sweeping())
-        yield Services(settings, engines, database, graph, search, embedder, keeper)
+        yield Services(
+            settings, engines, database, graph, search, embedder, keeper, open_follower(settings, keeper, file)
+        )
 
 
 async def _load_embedder(settings: Settings, emit: Emit) -> LocalEmbedder:

@@ -15,6 +15,7 @@ from graph.drafts import Alias, End, EntityDraft, Existing, Key, Placeholder
 from graph.errors import Forbidden, InvalidInput, NotFound, ThroughlineError
 from graph.identity import can_identify
 from graph.ids import digest, entity_id, placeholder_key, to_json
+from graph.phrases import phrase_of
 from graph.times import DAWN
 from graph.write import WAS_ERASED, Outcome, Write
 
@@ -257,6 +258,7 @@ def add_alias(write: Write, entity: Row, alias: Alias, support: Support | None) 
     audience = support and support.audience
     if row is None:
         key = aliases.alias_key(alias.value)
+        phrase = None if entity.get("placeholder") else phrase_of(alias.type, alias.value, entity["type"])
         row = {
             "id": id_,
             "workspace_id": write.scope.workspace,
@@ -264,6 +266,8 @@ def add_alias(write: Write, entity: Row, alias: Alias, support: Support | None) 
             "alias_type": alias.type,
             "value": alias.value.strip(),
             "key": key,
+            "phrase": phrase,
+            "phrased_at": write.now if phrase else None,
             "identifies": can_identify(alias.type, key) or None,
             "implied": True if support else None,
             "audience": audience,

@@ -12,6 +12,7 @@ from graph.times import DAWN, FOREVER, SECOND
 KEYWORD = "keyword"  # Meilisearch.
 SPARSE = "sparse"  # Qdrant's BM25 vectors.
 DENSE = "dense"  # Qdrant's embeddings.
+MENTIONS = "mentions"  # Kept in Neo4j itself.
 RAW = "raw"  # No index: the job is to delete raw payloads.
 TEXT_INDEXES = (KEYWORD, SPARSE, DENSE)
 NAME_INDEXES = (KEYWORD,)  # An entity with no text is found by its names alone.
@@ -88,8 +89,9 @@ class IndexQueue:
         rows = await self._database.read("jobs/pending", index=index, limit=limit)
         return [IndexJob.of(row["job"]) for row in rows]
 
-    async def erasures(self, workspace: str | None) -> list[IndexJob]:
-        rows = await self._database.read("jobs/erasures", index=RAW, workspace=workspace, limit=1000)
+    async def waiting(self, index: str, workspace: str | None) -> list[IndexJob]:
+        """Some of the jobs of one workspace, or of all, in no order and one for each time that it was queued."""
+        rows = await self._database.read("jobs/waiting", index=index, workspace=workspace, limit=1000)
         return [IndexJob.of(row["job"]) for row in rows]
 
     async def queue_sweep(self, workspace: str, kind: str, name: str = "") -> None:

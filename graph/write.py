@@ -10,7 +10,7 @@ from graph.audiences import Audience
 from graph.beliefs.rules import BeliefRules
 from graph.database import Row, Transaction
 from graph.errors import ThroughlineError
-from graph.jobs import NAME_INDEXES, RAW, TEXT_INDEXES
+from graph.jobs import MENTIONS, NAME_INDEXES, RAW, TEXT_INDEXES
 from graph.ontology import Ontology
 from graph.records import Scope
 
@@ -200,10 +200,13 @@ class Write:
 
     def _job(self, id_: str, chunks: int) -> Row | None:
         entity, fresh = self.entities.get(id_), id_ in self.created
-        if entity and (entity.get("placeholder") or (fresh and entity.get("canonical_id"))):
+        if entity and entity.get("placeholder"):
             return None
         has_text = entity is None or entity.get("version_id") or entity.get("text")
-        return {"id": id_, "indexes": TEXT_INDEXES if has_text else NAME_INDEXES, "chunks": chunks, "fresh": fresh}
+        indexes = [*(TEXT_INDEXES if has_text else NAME_INDEXES), *([MENTIONS] if entity else [])]
+        if entity and fresh and entity.get("canonical_id"):
+            indexes = [MENTIONS]
+        return {"id": id_, "indexes": indexes, "chunks": chunks, "fresh": fresh}
 
 
 def stored(row: Row) -> Row:

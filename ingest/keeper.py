@@ -7,7 +7,7 @@ from contextlib import asynccontextmanager, suppress
 from weakref import WeakValueDictionary
 
 from graph.errors import InvalidInput, Unavailable
-from graph.jobs import IndexJob
+from graph.jobs import RAW, IndexJob
 from graph.leases import holding
 from graph.store import Graph
 from ingest.raw import RawStore, pointer
@@ -26,14 +26,14 @@ class Keeper:
     async def turn(self, workspace: str) -> AsyncIterator[None]:
         """The sole right to a workspace's payloads, of which the erased have gone by then."""
         async with self._turns.setdefault(workspace, asyncio.Lock()), holding(self.graph.jobs, f"raw {workspace}"):
-            while jobs := await self.graph.jobs.erasures(workspace):
+            while jobs := await self.graph.jobs.waiting(RAW, workspace):
                 await asyncio.to_thread(self._delete, jobs)
                 await self.graph.jobs.finish(jobs)
             yield
 
     async def sweep(self, workspace: str | None = None) -> None:
         """Delete the payloads of what has been erased."""
-        for name in {job.workspace_id for job in await self.graph.jobs.erasures(workspace)}:
+        for name in {job.workspace_id for job in await self.graph.jobs.waiting(RAW, workspace)}:
             async with self.turn(name):
                 pass
 

@@ -9,8 +9,8 @@ from contextlib import suppress
 from dataclasses import dataclass
 
 from graph.errors import Unavailable
-from graph.jobs import DENSE, IndexJob, IndexQueue
-from search.indexes import Index
+from graph.jobs import DENSE, MENTIONS, IndexJob, IndexQueue
+from search.indexes import Index, Worker
 
 log = logging.getLogger(__name__)
 
@@ -47,13 +47,14 @@ class _Failure:
 
 
 class Indexer:
-    def __init__(self, queue: IndexQueue, indexes: Mapping[str, Index | None], pacing: Pacing) -> None:
+    def __init__(self, queue: IndexQueue, indexes: Mapping[str, Index | Worker | None], pacing: Pacing) -> None:
         """An index that is None has no engine: its jobs are cleared, so that they do not count as backlog."""
         self._queue = queue
         self._pacing = pacing
         self._loops = {name: _Loop(queue, name, index, pacing) for name, index in indexes.items()}
-        if DENSE in self._loops:
-            self._loops[DENSE].gives_way_to = [loop for name, loop in self._loops.items() if name != DENSE]
+        for patient in self._loops.keys() & {MENTIONS, DENSE}:
+            sooner = (loop for name, loop in self._loops.items() if name not in (patient, DENSE))
+            self._loops[patient].gives_way_to = list(sooner)
 
     async def run(self) -> None:
         """Work until cancelled."""
@@ -87,7 +88,7 @@ class Indexer:
 
 
 class _Loop:
-    def __init__(self, queue: IndexQueue, name: str, index: Index | None, pacing: Pacing) -> None:
+    def __init__(self, queue: IndexQueue, name: str, index: Index | Worker | None, pacing: Pacing) -> None:
         self._queue = queue
         self._name = name
         self._index = index
@@ -215,7 +216,9 @@ class _Loop:
     async def _settle(self, jobs: Sequence[IndexJob]) -> None:
         """Do the jobs. A batch that is refused is halved until the jobs at fault stand alone."""
         try:
-            if self._index:
+            if isinstance(self._index, Worker):
+                await self._index.work(jobs)
+            elif self._index:
                 entries = await self._queue.entries(jobs)
                 stored = [job.entity_id for job in jobs if not job.fresh]
                 await self._index.replace([entry for found in entries.values() for entry in found], stored)

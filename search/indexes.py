@@ -2,15 +2,25 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Protocol
+from typing import Protocol, runtime_checkable
 
-from graph.jobs import IndexEntry
+from graph.jobs import IndexEntry, IndexJob
 
 
 @dataclass(frozen=True, slots=True)
 class Match:
     entity_id: str
     chunk_id: str | None = None
+
+
+@runtime_checkable
+class Worker(Protocol):
+    """Does jobs that need no index entries."""
+
+    @property
+    def batch_chunks(self) -> int: ...
+    async def prepare(self) -> None: ...
+    async def work(self, jobs: Sequence[IndexJob]) -> None: ...
 
 
 class Index(Protocol):

@@ -2,17 +2,18 @@
 
 import asyncio
 import re
-from collections.abc import AsyncIterator, Mapping
+from collections.abc import AsyncIterator, Container, Mapping
 from contextlib import AsyncExitStack, asynccontextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from graph.errors import InvalidInput, ThroughlineError
-from graph.jobs import DENSE, KEYWORD, SPARSE
+from graph.jobs import DENSE, KEYWORD, MENTIONS, SPARSE
 from graph.store import Graph
 from search.indexer import Indexer, Pacing
 from search.indexes import Index
 from search.meili import KeywordIndex
+from search.mentions.linker import Linker
 from search.models import Embedder
 from search.qdrant_edge import EdgeStore
 from search.searcher import Searcher
@@ -46,7 +47,9 @@ class SearchStack:
 
 
 @asynccontextmanager
-async def open_search(graph: Graph, embedder: Embedder, config: SearchConfig) -> AsyncIterator[SearchStack]:
+async def open_search(
+    graph: Graph, embedder: Embedder, config: SearchConfig, everyday: Container[str]
+) -> AsyncIterator[SearchStack]:
     """The indexer runs until the block ends. An engine that is down delays its index, and nothing else."""
     prefix = config.index_prefix
     if not re.fullmatch(r"[A-Za-z0-9_-]{1,100}", prefix):
@@ -63,7 +66,11 @@ async def open_search(graph: Graph, embedder: Embedder, config: SearchConfig) ->
             opened.push_async_callback(keyword.close)
             engines["meilisearch"] = keyword
 
-        indexer = Indexer(graph.jobs, {KEYWORD: keyword, SPARSE: sparse, DENSE: dense}, config.pacing)
+        indexer = Indexer(
+            graph.jobs,
+            {KEYWORD: keyword, SPARSE: sparse, MENTIONS: Linker(graph, everyday), DENSE: dense},
+            config.pacing,
+        )
         graph.on_write(indexer.wake)
         opened.push_async_callback(_stop, asyncio.create_task(indexer.run(), name="indexer"))
         yield SearchStack(Searcher(graph, keyword, sparse, dense, config.leg_seconds), indexer, engines)

@@ -46,6 +46,10 @@ class Tokenizer:
             spans.extend((offset + start, offset + end) for start, end in pieces)
         return spans
 
+    def __contains__(self, word: object) -> bool:
+        """Whether it has a token for the whole word, as it has for the 20,000 or so commonest in English."""
+        return isinstance(word, str) and len(word) <= LONGEST_REMEMBERED and len(self._remembered(word)) == 1
+
     def ids(self, text: str, limit: int) -> list[int]:
         """The model's input: the first `limit` tokens between its start and end marks."""
         ids = self._compiled.encode(_SURROGATE.sub("\ufffd", text), encode_special_tokens=True).ids

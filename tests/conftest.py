@@ -83,15 +83,15 @@ async def search_stack(settings, engines, graph, embedder):
 
     if GIVEN_NEO4J:
         pytest.skip("an indexer would take every job in the shared Neo4j; unset THROUGHLINE_TEST_NEO4J_URL")
-    async with open_search(graph, embedder, search_config(settings, engines)) as stack:
+    async with open_search(graph, embedder, search_config(settings, engines), embedder.tokenizer) as stack:
         yield stack
 
 
 @pytest.fixture(scope="session")
 def services(settings, engines, database, graph, search_stack, embedder, keeper):
-    from gateway.services import Services
+    from gateway.services import Services, open_follower
 
-    return Services(settings, engines, database, graph, search_stack, embedder, keeper)
+    return Services(settings, engines, database, graph, search_stack, embedder, keeper, open_follower(settings, keeper))
 
 
 @pytest.fixture

@@ -10,6 +10,8 @@ CREATE CONSTRAINT tombstone_id IF NOT EXISTS FOR (n:Tombstone) REQUIRE n.id IS U
 CREATE CONSTRAINT lease_id IF NOT EXISTS FOR (n:Lease) REQUIRE n.id IS UNIQUE;
 CREATE CONSTRAINT change_seq IF NOT EXISTS FOR (n:Change) REQUIRE (n.workspace_id, n.seq) IS UNIQUE;
 CREATE CONSTRAINT review_id IF NOT EXISTS FOR (n:ReviewItem) REQUIRE n.id IS UNIQUE;
+CREATE CONSTRAINT sync_id IF NOT EXISTS FOR (n:SyncState) REQUIRE n.id IS UNIQUE;
+CREATE CONSTRAINT delivery_id IF NOT EXISTS FOR (n:Delivery) REQUIRE n.id IS UNIQUE;
 CREATE INDEX entity_listing IF NOT EXISTS FOR (n:Entity) ON (n.workspace_id, n.sort_key);
 CREATE INDEX entity_origin IF NOT EXISTS FOR (n:Entity) ON (n.workspace_id, n.origin);
 CREATE INDEX entity_canonical IF NOT EXISTS FOR (n:Entity) ON (n.canonical_id);
@@ -31,4 +33,13 @@ CREATE INDEX review_to IF NOT EXISTS FOR (n:ReviewItem) ON (n.to_id);
 CREATE INDEX change_time IF NOT EXISTS FOR (n:Change) ON (n.workspace_id, n.created_at);
 CREATE INDEX job_entity IF NOT EXISTS FOR (n:IndexJob) ON (n.entity_id);
 CREATE INDEX job_queue IF NOT EXISTS FOR (n:IndexJob) ON (n.index, n.queued_at);
+CREATE INDEX delivery_queue IF NOT EXISTS FOR (n:Delivery) ON (n.status, n.due_at);
+CREATE INDEX delivery_read IF NOT EXISTS FOR (n:Delivery) ON (n.workspace_id, n.read_at);
+CREATE CONSTRAINT wording_id IF NOT EXISTS FOR (n:Wording) REQUIRE n.id IS UNIQUE;
+CREATE FULLTEXT INDEX wording IF NOT EXISTS FOR (n:Wording) ON EACH [n.space, n.words]
+OPTIONS {indexConfig: {`fulltext.analyzer`: 'whitespace'}};
+CREATE INDEX alias_phrase IF NOT EXISTS FOR (n:Alias) ON (n.workspace_id, n.phrase);
+CREATE INDEX alias_phrased IF NOT EXISTS FOR (n:Alias) ON (n.workspace_id, n.phrased_at);
+CREATE INDEX evidence_mentioned IF NOT EXISTS FOR (n:Evidence) ON (n.mentioned_id);
+CREATE INDEX evidence_phrase IF NOT EXISTS FOR (n:Evidence) ON (n.phrase_id);
 CALL db.awaitIndexes(300);

@@ -1,6 +1,7 @@
 // Erase entities with their aliases, review items, versions, chunks and every edge, on the record or not.
 UNWIND $ids AS id
 MATCH (e:Entity {id: id})
+CALL (id) { MATCH (w:Wording {id: id}) DELETE w }
 CALL (id) { MATCH (a:Alias {entity_id: id}) DELETE a }
 CALL (id) { MATCH (i:ReviewItem {from_id: id}) DELETE i }
 CALL (id) { MATCH (i:ReviewItem {to_id: id}) DELETE i }

@@ -1,7 +1,7 @@
-// The aliases of each entity, and the distinct ways in which evidence speaks of it.
+// The aliases of each entity, and the distinct ways in which evidence speaks of it. A mention only echoes it.
 UNWIND $ids AS id
 RETURN id, COLLECT { MATCH (a:Alias {entity_id: id}) RETURN properties(a) } AS aliases, COLLECT {
-  MATCH (e:Evidence {from_id: id}) WHERE e.effect IS NULL RETURN e {.audience, .alias_ids} AS support
+  MATCH (e:Evidence {from_id: id}) WHERE e.effect IS NULL AND e.mentioned_id IS NULL RETURN e {.audience, .alias_ids} AS support
   UNION
-  MATCH (e:Evidence {to_id: id}) WHERE e.effect IS NULL RETURN e {.audience, .alias_ids} AS support
+  MATCH (e:Evidence {to_id: id}) WHERE e.effect IS NULL AND e.mentioned_id IS NULL RETURN e {.audience, .alias_ids} AS support
 } AS support

@@ -9,9 +9,10 @@ from pydantic import BaseModel, Field
 from gateway.calls import Result
 from gateway.events import Emit, Event, task
 from gateway.folder import DataFolder
+from gateway.operations.syncing import config_of
 from gateway.services import Services
 from graph.errors import InvalidInput
-from graph.jobs import DENSE, KEYWORD, SPARSE
+from graph.jobs import DENSE, KEYWORD, MENTIONS, SPARSE
 from graph.records import Scope
 from ingest.importer import Options, Progress, import_source
 
@@ -38,7 +39,8 @@ async def import_one(services: Services, scope: Scope, arguments: ImportArgument
         emit(Event("progress", label, progress.done, progress.total, progress.stage))
 
     with task(emit, label):
-        options = Options(arguments.origin, arguments.restore, arguments.include_private, on_progress=on_progress)
+        maps = config_of(services, emit).maps
+        options = Options(arguments.origin, arguments.restore, arguments.include_private, maps, on_progress)
         report = await import_source(services.keeper, scope, arguments.source, folder.part("work"), options)
     return asdict(report)
 
@@ -52,6 +54,7 @@ def _refuse_data_folder(source: str, folder: DataFolder) -> None:
 async def wait_for_indexes(services: Services, scope: Scope, arguments: WaitArguments, emit: Emit) -> Result:
     await _drain(services, scope, (KEYWORD, SPARSE), "Indexing keywords", emit)
     if arguments.embeddings:
+        await _drain(services, scope, (MENTIONS,), "Linking mentions", emit)
         await _drain(services, scope, (DENSE,), "Embedding", emit)
     return {"backlog": await services.graph.jobs.backlog(scope.workspace)}
 

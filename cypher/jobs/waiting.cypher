@@ -1,4 +1,4 @@
-// Raw payloads that wait to be deleted, in one workspace or in all.
+// Some jobs of one kind, in one workspace or in all.
 MATCH (j:IndexJob)
 USING INDEX j:IndexJob(index, queued_at)
 WHERE j.index = $index AND j.queued_at > 0 AND ($workspace IS NULL OR j.workspace_id = $workspace)

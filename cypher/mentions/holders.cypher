@@ -1,0 +1,13 @@
+// Some of the entities that each phrase names.
+UNWIND $phrases AS phrase
+RETURN phrase, COLLECT {
+  MATCH (a:Alias {workspace_id: $workspace, phrase: phrase})
+  MATCH (holder:Entity {id: a.entity_id})
+  MATCH (e:Entity {id: coalesce(holder.canonical_id, holder.id)})
+  WHERE e.removed_at IS NULL AND e.placeholder IS NULL
+  WITH a, holder, e LIMIT 500
+  RETURN [
+    holder.id, e.id, e.type, e.version_id IS NOT NULL, a.alias_type, a.value,
+    [groups IN [a.audience, holder.audience, e.audience] WHERE groups IS NOT NULL]
+  ] ORDER BY e.version_id IS NOT NULL, a.id LIMIT $limit
+} AS holders

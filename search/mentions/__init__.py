@@ -1,0 +1,1 @@
+"""Mentions: the names of known entities, found in documents' text."""
