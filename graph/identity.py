@@ -80,6 +80,9 @@ def _ties(alias_type: str, holdings: Sequence[Holding]) -> Iterator[tuple[Row, R
         for type_ in ("person", "team"):
             same = [entity for entity in real if entity["type"] == type_]
             yield from ((same[0], entity) for entity in same[1:])
+    if alias_type == aliases.REF:  # Sources have nothing but its name to know one goal by.
+        goals = [entity for entity in real if entity["type"] == "goal"]
+        yield from ((goals[0], entity) for entity in goals[1:])
 
 
 def canonical_ids(entities: Mapping[str, Row], holdings: Mapping[tuple[str, str], Sequence[Holding]]) -> dict[str, str]:

@@ -1,0 +1,1 @@
+"""Linear: its CSV export, its API and its webhooks."""

@@ -1,0 +1,44 @@
+"""Webhook payloads that were saved in a file: one, an array, or JSON Lines."""
+
+from collections.abc import Generator
+
+from graph.errors import InvalidInput
+from ingest.connector import Context, FileFormat, Item, Problem, SourceFile
+from ingest.json_records import first_keys, json_records
+from ingest.linear.directory import SOURCE
+from ingest.linear.events import is_read, read_event
+from ingest.linear.intake import Intake
+
+_PECULIAR = {"webhookTimestamp", "updatedFrom", "organizationId", "teamId", "teamIds", "issueId", "slugId"}
+
+
+def _sniff(name: str, head: bytes) -> bool:
+    """The `type` comes after the data, so a long or cut file may not show it."""
+    envelope = first_keys(head, 1)
+    if not {"action", "data"} <= envelope:
+        return False
+    return {"createdAt", "type"} <= envelope or bool(first_keys(head, 2) & _PECULIAR)
+
+
+def _read(file: SourceFile, context: Context) -> Generator[Item]:
+    intake, others = Intake(context), 0
+    for record in json_records(file.path):
+        if isinstance(record, Problem):
+            yield record
+            continue
+        place, event = record
+        try:
+            if not isinstance(event, dict) or not isinstance(event.get("type"), str):
+                raise InvalidInput("it is not one of Linear's webhook payloads: it has no type")
+            if is_read(event):
+                yield from read_event(event, intake)
+            else:
+                others += 1
+        except InvalidInput as error:
+            yield Problem(f"{place}: {error}", skipped=1)
+    if others:
+        yield Problem(f"events of kinds that are not read were skipped ({others})", skipped=others, harmless=True)
+    yield from intake.finish()
+
+
+LINEAR_EVENTS = FileFormat("linear-webhook", SOURCE, "Linear's webhook payloads", _sniff, _read)
