@@ -10,6 +10,7 @@ from gateway.api import graphql_routes
 from gateway.control import control_route
 from gateway.guard import LocalOnly
 from gateway.services import Services
+from gateway.webhooks import webhook_routes
 
 
 def create_app(services: Services, control_token: str | None = None) -> Starlette:
@@ -28,6 +29,7 @@ def create_app(services: Services, control_token: str | None = None) -> Starlett
 
     routes: list[BaseRoute] = [*graphql_routes(services), Route("/healthz", alive), Route("/readyz", ready)]
     routes.append(Route("/", home))
+    routes += webhook_routes(services)
     if control_token:
         routes.append(control_route(services, control_token))
     return Starlette(routes=routes, middleware=[Middleware(LocalOnly)])

@@ -16,4 +16,5 @@ Result = dict[str, Any]  # Plain JSON values, under the names that the GraphQL s
 class Call(BaseModel):
     operation: str
     workspace: Name
+    config: str | None = None  # The config file, if the command named one.
     arguments: dict[str, Any] = {}

@@ -1,5 +1,9 @@
-"""With no credentials, the gateway serves this machine alone, and no web page from elsewhere."""
+"""With no credentials, the gateway serves this machine alone, and no web page from elsewhere.
 
+Webhooks are the exception: each is signed, so it may come through a tunnel or a proxy.
+"""
+
+import re
 from urllib.parse import urlsplit
 
 from starlette.datastructures import Headers
@@ -11,6 +15,9 @@ from graph.errors import Forbidden
 from search.loopback import is_loopback
 
 POLICY_VIOLATION = 1008
+WEBHOOK_PATH = re.compile(r"/webhooks/[A-Za-z0-9_-]+/?")
+# A proxy may put our own address in the Host header. It then gives itself away by one of these.
+PROXY_HEADERS = ("forwarded", "x-forwarded-for", "x-forwarded-host", "x-real-ip", "cf-connecting-ip")
 
 
 def refusal(headers: Headers) -> str | None:
@@ -23,6 +30,8 @@ def refusal(headers: Headers) -> str | None:
         local = False
     if not local:
         return "The Host header must name localhost or a loopback address, since this gateway has no credentials"
+    if any(name in headers for name in PROXY_HEADERS):
+        return "Only webhooks may come through a proxy, since this gateway has no credentials"
     origin = headers.get("origin")
     if origin is not None and origin.lower() not in (f"http://{host}", f"https://{host}"):
         return "Requests from pages of another origin are refused, since this gateway has no credentials"
@@ -34,7 +43,8 @@ class LocalOnly:
         self._app = app
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        reason = None if scope["type"] == "lifespan" else refusal(Headers(scope=scope))
+        signed = scope.get("method") == "POST" and WEBHOOK_PATH.fullmatch(scope["path"])
+        reason = None if signed or scope["type"] == "lifespan" else refusal(Headers(scope=scope))
         if reason is None:
             await self._app(scope, receive, send)
         elif scope["type"] == "websocket":

@@ -74,7 +74,8 @@ def open_raw(settings: Settings) -> RawStore:
 
 
 def open_follower(settings: Settings, keeper: Keeper, file: ConfigFile | None = None) -> Follower:
-    means = Means(keeper, DataFolder(settings.data_dir).part("work"))
+    folder = DataFolder(settings.data_dir)  # A stateless gateway may have none that it can write to.
+    means = Means(keeper, folder.path / "work" if settings.stateless else folder.part("work"))
     patience = Patience(settings.webhook_attempts, settings.webhook_retention_days)
     return Follower(file or config_file(settings), means, settings.workspace, patience)
 

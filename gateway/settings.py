@@ -59,12 +59,17 @@ class Settings(BaseSettings):
     data_dir: Folder = Field(default_factory=lambda: platformdirs.user_data_path("throughline", appauthor=False))
     cache_dir: Folder = Field(default_factory=lambda: platformdirs.user_cache_path("throughline", appauthor=False))
     workspace: Name = "default"
+    config: Folder | None = None
 
     host: str = "127.0.0.1"
     port: int = Field(default=4000, ge=0, le=65535)
     max_body_bytes: int = Field(default=32 * 2**20, ge=1024)
     max_depth: int = Field(default=20, ge=1)
     max_page_size: int = Field(default=500, ge=1)
+
+    max_webhook_bytes: int = Field(default=25 * 2**20, ge=1024)  # GitHub sends up to 25 MB.
+    webhook_attempts: int = Field(default=8, ge=1)
+    webhook_retention_days: float = Field(default=30, gt=0, le=36_500)
 
     belief_document_types: Words = frozenset({"doc", "page"})
     belief_ignored_sources: Words = frozenset({"slack", "discord", "linear", "github"})

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 import orjson
 
+from graph.deliveries import erase_quoting
 from graph.entities import IMPLIED
 from graph.errors import Forbidden
 from graph.ids import digest
@@ -27,6 +28,7 @@ async def erase_entities(write: Write, ids: Sequence[str]) -> list[str]:
         write.decide("entity", id_, ERASED, "erasure was asked for", audience=write.entity(id_).get("audience"))
     await erase_evidence(write, await write.read_evidence("write/evidence_of_documents", found))
     await write.each("write/forget_claims", "ids", found)
+    await erase_quoting(write, found)
     await delete_entities(write, found)
     origin = write.origin and _origin_id(write, write.origin)
     await write.each("write/save_tombstones", "rows", ({"id": id_, ERASED: True} for id_ in found if not origin))

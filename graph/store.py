@@ -13,6 +13,7 @@ from graph.beliefs.rules import BeliefRules
 from graph.chronicle import Chronicle
 from graph.corrections import retract_records
 from graph.database import Database, Transaction
+from graph.deliveries import Deliveries
 from graph.drafts import Annotator, Batch, Chunker, Key
 from graph.erasure import erase_entities, erase_source_part, erase_workspace_part, origin_erased, origin_id
 from graph.errors import Forbidden, InvalidInput
@@ -24,6 +25,7 @@ from graph.ontology import load_ontology
 from graph.reader import Reader
 from graph.records import NOW, Scope, StatusRecord, When
 from graph.settle import settle
+from graph.sync_states import SyncStates
 from graph.traversal import Walker
 from graph.write import Write
 
@@ -40,6 +42,7 @@ class Graph:
         self._annotator = annotator
         self.database = database
         self.jobs = IndexQueue(database)
+        self.sync_states, self.deliveries = SyncStates(database), Deliveries(database)
         self._chunker = chunker
         self._listeners: list[Callable[[], object]] = []
         # Writers queue here rather than at Neo4j's lock, where each would hold a connection that reads need.
@@ -95,11 +98,15 @@ class Graph:
         if (origin is None) == (source is None):
             raise InvalidInput("name either an origin or a source")
         erased = await self._in_parts(scope, lambda write: erase_source_part(write, origin, source))
+        await self.deliveries.erase(scope.workspace, origin, source)
+        await self.sync_states.erase(scope.workspace, origin, source)
         await self.jobs.queue_sweep(scope.workspace, "source" if origin is None else "origin", origin or source or "")
         return erased
 
     async def erase_workspace(self, scope: Scope) -> int:
         erased = await self._in_parts(scope, erase_workspace_part)
+        await self.deliveries.erase(scope.workspace)
+        await self.sync_states.erase(scope.workspace)
         await self.jobs.queue_sweep(scope.workspace, "workspace")
         return erased
 

@@ -2,7 +2,8 @@
 
 import asyncio
 import logging
-from collections.abc import AsyncGenerator, Awaitable, Callable, Generator, Mapping
+from collections.abc import AsyncGenerator, Awaitable, Callable, Collection, Generator, Mapping
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import aclosing
 from dataclasses import dataclass, field, replace
 from functools import partial
@@ -11,13 +12,14 @@ from pathlib import Path
 from graph.drafts import Assertion, Batch, DocumentDraft, EntityDraft, Key, Removal
 from graph.errors import Forbidden, ThroughlineError, Unavailable
 from graph.gate import WriteResult
+from graph.ids import entity_id
 from graph.records import Scope
 from graph.write import WAS_ERASED
 from ingest.assembly import assemble
 from ingest.config import Maps
 from ingest.connector import Checkpoint, Context, Expected, Item, Listed, ListedFiles, Problem, Reading
 from ingest.keeper import Keeper
-from ingest.origins import file_origin, files_within, lies_in
+from ingest.origins import file_origin, files_within, lies_in, side_origin
 from ingest.payloads import Json, Merged
 from ingest.problems import Problems
 from ingest.sources import checked_origin, open_source
@@ -62,6 +64,9 @@ class Options:
     maps: Maps = field(default_factory=Maps)
     on_progress: Callable[[Progress], None] = lambda _: None
     on_checkpoint: Callable[[Json], Awaitable[None]] | None = None
+    on_failure: Callable[[str], None] = lambda _: None  # Hears of each record that was meant to go in and did not.
+    # The ids of documents that came by another way since the reading began, which its listings may have missed.
+    arrived: Callable[[], Awaitable[Collection[str]]] | None = None
 
 
 async def import_source(
@@ -91,6 +96,7 @@ class _Import:
     def __init__(self, keeper: Keeper, scope: Scope, reading: Reading, options: Options) -> None:
         self._keeper, self._graph, self._scope, self._reading = keeper, keeper.graph, scope, reading
         self._notify, self._on_checkpoint = options.on_progress, options.on_checkpoint
+        self._on_failure, self._arrived = options.on_failure, options.arrived
         self._report = ImportReport(reading.source, reading.kind, reading.origin)
         self._present: set[Key] = set()
         self._counted: dict[Key, str] = {}  # How each document stands in the report.
@@ -211,10 +217,11 @@ class _Import:
             return
         if listed.assertions is not None:
             self._report.removed += await self._graph.prune_assertions(self._scope, listed.origin, listed.assertions)
-        await self._remove(listed.origin, lambda key: key.source == listed.source and key.type in listed.types)
+        await self._remove(listed.origin, listed.covers)
 
     async def _prune_files(self, listed: ListedFiles) -> None:
         stored = files_within(listed.origin, await self._graph.memory(self._scope).origins())
+        stored = [one for one in stored if not (one.origin or "").startswith(side_origin(listed.origin, ""))]
         present = {file_origin(listed.origin, path) for path in listed.paths}
         for origin in sorted({one.origin for one in stored if one.origin and not lies_in(one.origin, present)}):
             self._report.removed += await self._graph.prune_assertions(self._scope, origin, ())
@@ -225,7 +232,9 @@ class _Import:
             *await self._graph.origin_documents(self._scope, origin),
             *await self._graph.origin_entities(self._scope, origin),
         ]
-        gone = [Removal(key) for key in sorted(stored) if listed(key) and key not in self._present]
+        missing = [key for key in sorted(stored) if listed(key) and key not in self._present]
+        arrived = await self._arrived() if self._arrived and missing else ()
+        gone = [Removal(key) for key in missing if entity_id(self._scope.workspace, key) not in arrived]
         done = 0
         for batch in batches(gone, origin):
             await self._write(batch)
@@ -240,6 +249,8 @@ class _Import:
         self._report.skipped += skipped
         self._report.failed += 0 if harmless else skipped
         self._problems.add(message)
+        if skipped and not harmless:
+            self._on_failure(message)
 
 
 async def _read_ahead(items: Generator[Item | Payloads]) -> AsyncGenerator[Item | Payloads]:
@@ -253,13 +264,16 @@ async def _read_ahead(items: Generator[Item | Payloads]) -> AsyncGenerator[Item 
                 break
         return taken
 
-    ahead = asyncio.ensure_future(asyncio.to_thread(read))
+    # A thread of its own, since a service may keep it waiting for an hour and the shared ones are few.
+    thread, loop = ThreadPoolExecutor(1), asyncio.get_running_loop()
+    ahead = loop.run_in_executor(thread, read)
     try:
         while taken := await ahead:
-            ahead = asyncio.ensure_future(asyncio.to_thread(read))
+            ahead = loop.run_in_executor(thread, read)
             for item in taken:
                 yield item
     finally:
+        thread.shutdown(wait=False)
         if not ahead.cancel() and not ahead.cancelled():
             ahead.exception()  # Retrieved, so that a failed read which nobody needs is not logged as lost.
 

@@ -7,10 +7,12 @@ from typing import Annotated
 
 import typer
 
+from gateway.cli.dead_letters import dead_letters_command
 from gateway.cli.erasing import erase_command
 from gateway.cli.exporting import export_command
 from gateway.cli.importing import import_command
 from gateway.cli.reading import search_command, status_command
+from gateway.cli.syncing import sync_command
 from gateway.cli.terminal import complain, send_logs_to_terminal
 from gateway.cli.up import up_command
 from gateway.settings import WrongCall
@@ -25,6 +27,8 @@ app = typer.Typer(
 )
 app.command("up")(up_command)
 app.command("import")(import_command)
+app.command("sync")(sync_command)
+app.command("dead-letters")(dead_letters_command)
 app.command("export")(export_command)
 app.command("erase")(erase_command)
 app.command("search")(search_command)

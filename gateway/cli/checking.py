@@ -12,18 +12,23 @@ from gateway.cli.loop import run
 from gateway.cli.terminal import PROBLEM_WIDTH, complain, one_line, say, say_json
 from gateway.settings import Settings
 from graph.errors import ThroughlineError
+from ingest.config import Maps
 
-COUNTS = ("documents", "statements", "links", "skipped", "bad")
+COUNTS = ("documents", "entities", "statements", "links", "skipped", "bad")
 
 
-def check_sources(settings: Settings, sources: Mapping[str, str], origin: str | None, as_json: bool) -> bool:
+def check_sources(
+    settings: Settings, sources: Mapping[str, str], origin: str | None, as_json: bool, *, include_private: bool = False
+) -> bool:
     """Whether all of every source could be read. `sources` gives each one's form for showing."""
-    reports = []
+    from gateway.config import config_file, read_config
+
+    reports, maps = [], read_config(config_file(settings)).maps
 
     async def command() -> None:
         for source, shown in sources.items():
             try:
-                report = await _check(settings, source, origin, as_json) | {"source": shown}
+                report = await _check(settings, source, origin, as_json, include_private, maps) | {"source": shown}
             except ThroughlineError as error:
                 report = {"source": shown, "error": str(error)}
                 complain(f"Could not read {shown}: {error}")
@@ -38,13 +43,20 @@ def check_sources(settings: Settings, sources: Mapping[str, str], origin: str | 
     return not any("error" in report or report["bad"] for report in reports)
 
 
-async def _check(settings: Settings, source: str, origin: str | None, with_records: bool) -> Result:
+async def _check(
+    settings: Settings, source: str, origin: str | None, with_records: bool, include_private: bool, maps: Maps
+) -> Result:
     from ingest.check import check_source
     from ingest.connector import Context
     from ingest.sources import checked_origin
 
     with tempfile.TemporaryDirectory(prefix="throughline-", ignore_cleanup_errors=True) as scratch:
-        context = Context(_work_dir(settings, source, Path(scratch)), checked_origin(origin))
+        context = Context(
+            _work_dir(settings, source, Path(scratch)),
+            checked_origin(origin),
+            include_private=include_private,
+            maps=maps,
+        )
         try:
             return asdict(await asyncio.to_thread(check_source, source, context, with_records=with_records))
         finally:
@@ -58,6 +70,7 @@ def _work_dir(settings: Settings, source: str, scratch: Path) -> Path:
 
 
 def _show(report: Result) -> None:
-    say(f"{report['source']} ({report['kind']}): " + ", ".join(f"{report[count]:,} {count}" for count in COUNTS))
+    counts = [count for count in COUNTS if report[count] or count != "entities"]
+    say(f"{report['source']} ({report['kind']}): " + ", ".join(f"{report[count]:,} {count}" for count in counts))
     for problem in report["problems"]:
         say(f"  {one_line(problem, PROBLEM_WIDTH)}")

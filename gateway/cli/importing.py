@@ -10,7 +10,7 @@ import typer
 from gateway.calls import Result
 from gateway.cli.checking import check_sources
 from gateway.cli.loop import run
-from gateway.cli.options import DataDir, Json, Workspace
+from gateway.cli.options import ConfigPath, DataDir, Json, Workspace
 from gateway.cli.session import GatewayLost, Session, open_session
 from gateway.cli.terminal import PROBLEM_WIDTH, complain, note, one_line, say, say_json, showing_progress
 from gateway.events import Emit
@@ -20,13 +20,17 @@ from graph.errors import ThroughlineError
 COUNTS = ("added", "changed", "unchanged", "removed", "skipped")
 REMOTE = re.compile(r"[^/\\]{2,}:")  # A scheme, or git's `user@host:path`. One letter is a drive.
 CREDENTIALS = re.compile(r"(?<=://)[^/]*@")
-SOURCES_HELP = "A folder, a Markdown, text or graph.tsv file, or a git repository by path or URL."
+SOURCES_HELP = (
+    "A folder, a file or a zip, gzip or tar of Markdown, text, JSON Lines, graph.tsv, a Backstage catalog or an export "
+    "of GitHub, Linear, Notion, Slack or Discord; or a git repository by path or URL."
+)
 
 
 def import_command(
     sources: Annotated[list[str], typer.Argument(metavar="SOURCE...", help=SOURCES_HELP)],
     data_dir: DataDir = None,
     workspace: Workspace = None,
+    config: ConfigPath = None,
     origin: Annotated[
         str | None, typer.Option(metavar="NAME", help="A name for the one source that stays when it moves.")
     ] = None,
@@ -37,20 +41,28 @@ def import_command(
         bool, typer.Option("--check", help="Only read the sources and report their faults. Nothing is written.")
     ] = False,
     restore: Annotated[bool, typer.Option("--restore-erased", help="Bring back what was erased.")] = False,
+    include_private: Annotated[
+        bool,
+        typer.Option(
+            "--include-private", help="Read private channels and direct messages too, each with its audience."
+        ),
+    ] = False,
     as_json: Json = False,
 ) -> None:
     """Import sources, and return when they are searchable."""
-    settings = load_settings(data_dir=data_dir, workspace=workspace)
+    settings = load_settings(data_dir=data_dir, workspace=workspace, config=config)
     if origin is not None and (len(sources) > 1 or not origin.strip()):
         raise WrongCall("--origin takes a name and one source: sources that share an origin replace each other")
     located = [locate(source) for source in sources]
     if check:
         shown = {source: CREDENTIALS.sub("", source) for source in located}
-        raise typer.Exit(0 if check_sources(settings, shown, origin, as_json) else 1)
+        raise typer.Exit(0 if check_sources(settings, shown, origin, as_json, include_private=include_private) else 1)
 
     async def command(emit: Emit) -> Result:
-        async with open_session(settings, emit) as session:
-            reports = await import_sources(session, located, origin, restore=restore, quiet=as_json)
+        async with open_session(settings, emit, reads_config=True) as session:
+            reports = await import_sources(
+                session, located, origin, restore=restore, include_private=include_private, quiet=as_json
+            )
             if all("error" in report for report in reports):
                 return {"sources": reports, "backlog": None}
             waited = await session.perform("wait", embeddings=not no_wait)
@@ -77,14 +89,23 @@ def locate(source: str) -> str:
 
 
 async def import_sources(
-    session: Session, sources: Sequence[str], origin: str | None = None, *, restore: bool = False, quiet: bool = False
+    session: Session,
+    sources: Sequence[str],
+    origin: str | None = None,
+    *,
+    restore: bool = False,
+    include_private: bool = False,
+    quiet: bool = False,
 ) -> list[Result]:
     """One report for each source, which holds `error` if that source failed. A failure does not stop the rest."""
     reports = []
     for source in sources:
         shown = CREDENTIALS.sub("", source)
         try:
-            report = await session.perform("import", source=source, origin=origin, restore=restore) | {"source": shown}
+            report = await session.perform(
+                "import", source=source, origin=origin, restore=restore, include_private=include_private
+            )
+            report |= {"source": shown}
         except GatewayLost:
             raise
         except ThroughlineError as error:

@@ -11,4 +11,8 @@ DataDir = Annotated[
 Workspace = Annotated[
     str | None, typer.Option("--workspace", metavar="NAME", help="The workspace. By default, `default`.")
 ]
+ConfigPath = Annotated[
+    Path | None,
+    typer.Option("--config", metavar="FILE", help="The config file. By default, throughline.toml in the data folder."),
+]
 Json = Annotated[bool, typer.Option("--json", help="Print the result as JSON.")]

@@ -6,8 +6,9 @@ from typing import Annotated
 import typer
 
 from gateway.calls import Result
-from gateway.cli.options import DataDir, Json, Workspace
+from gateway.cli.options import ConfigPath, DataDir, Json, Workspace
 from gateway.cli.session import perform_once
+from gateway.cli.syncing import show_sync_status
 from gateway.cli.terminal import note, one_line, say, say_json
 from gateway.settings import WrongCall, load_settings
 
@@ -75,9 +76,11 @@ def _fact(relationship: Result) -> str:
     return f"{start} {relationship['type']} {end}"
 
 
-def status_command(data_dir: DataDir = None, workspace: Workspace = None, as_json: Json = False) -> None:
-    """Show what a workspace holds, what waits to be indexed, and how the engines are."""
-    settings = load_settings(data_dir=data_dir, workspace=workspace)
+def status_command(
+    data_dir: DataDir = None, workspace: Workspace = None, config: ConfigPath = None, as_json: Json = False
+) -> None:
+    """Show what a workspace holds, what waits to be indexed, and how the engines and the sources are."""
+    settings = load_settings(data_dir=data_dir, workspace=workspace, config=config)
     result = perform_once(settings, "status")
     if as_json:
         say_json(result)
@@ -99,3 +102,4 @@ def status_command(data_dir: DataDir = None, workspace: Workspace = None, as_jso
         say(
             f"{'' if number else 'Origins':<18}{origin['origin']} ({origin['source']}, {origin['entities']:,} entities)"
         )
+    show_sync_status(result)

@@ -4,9 +4,10 @@ import asyncio
 import json
 from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import ExitStack, asynccontextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Self
 
 from gateway.calls import CONTROL_PATH, HEARTBEAT_SECONDS, TOKEN_HEADER, Call, Result
 from gateway.cli.loop import run
@@ -34,9 +35,14 @@ class Session:
     workspace: str
     gateway: str | None
     send: Callable[[Call], Awaitable[Result]]
+    config: Path | None = None
+
+    def in_workspace(self, workspace: str) -> Self:
+        return replace(self, workspace=workspace)
 
     async def perform(self, operation: str, **arguments: Any) -> Result:
-        return await self.send(Call(operation=operation, workspace=self.workspace, arguments=arguments))
+        config = self.config and str(self.config)
+        return await self.send(Call(operation=operation, workspace=self.workspace, config=config, arguments=arguments))
 
 
 def own_session(services: "Services", emit: Emit) -> Session:
@@ -46,14 +52,17 @@ def own_session(services: "Services", emit: Emit) -> Session:
 
 
 @asynccontextmanager
-async def open_session(settings: Settings, emit: Emit) -> AsyncIterator[Session]:
+async def open_session(settings: Settings, emit: Emit, *, reads_config: bool = False) -> AsyncIterator[Session]:
     with ExitStack() as held:
         gateway = await claim_folder(settings, held, emit, serving=False)
         if gateway:
-            yield Session(settings.workspace, gateway.url, partial(_send, gateway, emit))
+            yield Session(settings.workspace, gateway.url, partial(_send, gateway, emit), settings.config)
             return
+        from gateway.config import config_file, read_config
         from gateway.services import open_services
 
+        if reads_config:  # A fault in it is reported before the slow part of a start.
+            read_config(config_file(settings))
         async with open_services(settings, emit, owned=True) as services:
             yield own_session(services, emit)
 

@@ -11,7 +11,7 @@ import typer
 
 from gateway.cli.importing import SOURCES_HELP, import_sources, locate
 from gateway.cli.loop import Interrupted, run
-from gateway.cli.options import DataDir, Workspace
+from gateway.cli.options import ConfigPath, DataDir, Workspace
 from gateway.cli.session import Session, claim_folder, own_session
 from gateway.cli.terminal import complain, note, say, showing_progress
 from gateway.events import Emit
@@ -26,11 +26,12 @@ def up_command(
     host: Annotated[str | None, typer.Option(metavar="H", help="A loopback address. By default, 127.0.0.1.")] = None,
     port: Annotated[int | None, typer.Option(metavar="N", help="By default, 4000. 0 takes any free port.")] = None,
     workspace: Workspace = None,
+    config: ConfigPath = None,
 ) -> None:
-    """Start the engines, serve GraphQL, and import the sources meanwhile."""
+    """Start the engines, serve GraphQL, import the sources meanwhile, and keep those of the config file fresh."""
     from search.loopback import is_loopback
 
-    settings = load_settings(data_dir=data_dir, host=host, port=port, workspace=workspace)
+    settings = load_settings(data_dir=data_dir, host=host, port=port, workspace=workspace, config=config)
     if not is_loopback(settings.host):
         raise WrongCall(
             f"The host {settings.host!r} is not a loopback address. The gateway has no credentials, so anyone who "
@@ -49,12 +50,16 @@ async def _serve(settings: Settings, sources: Sequence[str], emit: Emit) -> None
         await claim_folder(settings, held, emit, serving=True)
         listener = held.enter_context(listen(settings.host, settings.port))
         from gateway.app import create_app
+        from gateway.config import config_file, read_config
         from gateway.services import open_services
 
+        file = config_file(settings)
+        read_config(file)
         url, folder = url_of(listener), DataFolder(settings.data_dir)
         token = None if settings.stateless else secrets.token_urlsafe(32)
         async with (
-            open_services(settings, emit, owned=True) as services,
+            open_services(settings, emit, owned=True, file=file) as services,
+            services.follower.following(),
             serving(create_app(services, token), listener),
         ):
             with ExitStack() as announced:

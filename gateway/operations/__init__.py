@@ -5,7 +5,8 @@ and list it here. Paths among the arguments must be absolute, since the gateway 
 """
 
 from collections.abc import Awaitable, Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from pathlib import Path
 from typing import Any, Generic, TypeVar
 
 from pydantic import BaseModel, ValidationError
@@ -17,9 +18,19 @@ from gateway.operations.exporting import ExportArguments, export_workspace
 from gateway.operations.importing import ImportArguments, WaitArguments, import_one, wait_for_indexes
 from gateway.operations.searching import SearchArguments, search
 from gateway.operations.status import StatusArguments, status
+from gateway.operations.syncing import (
+    LettersArguments,
+    SettleArguments,
+    SyncArguments,
+    dead_letters,
+    discard_dead_letters,
+    retry_dead_letters,
+    sync,
+)
 from gateway.services import Services
 from gateway.settings import WrongCall
 from graph.records import Scope
+from ingest.live.config_file import ConfigFile
 
 Model = TypeVar("Model", bound=BaseModel)
 
@@ -37,6 +48,10 @@ OPERATIONS: dict[str, Operation[Any]] = {
     "erase": Operation(EraseArguments, erase),
     "search": Operation(SearchArguments, search),
     "status": Operation(StatusArguments, status),
+    "sync": Operation(SyncArguments, sync),
+    "dead letters": Operation(LettersArguments, dead_letters),
+    "retry dead letters": Operation(SettleArguments, retry_dead_letters),
+    "discard dead letters": Operation(SettleArguments, discard_dead_letters),
 }
 
 
@@ -44,6 +59,10 @@ async def perform(services: Services, call: Call, emit: Emit) -> Result:
     operation = OPERATIONS.get(call.operation)
     if operation is None:
         raise WrongCall(f"The gateway has no operation {call.operation!r}. If it is an older release, restart it.")
+    file = services.follower.file
+    if call.config and Path(call.config) != file.path:
+        file = ConfigFile(Path(call.config), file.services)
+    services = replace(services, follower=services.follower.seen_from(call.workspace, file))
     return await operation.run(services, Scope(call.workspace), validated(operation.arguments, call.arguments), emit)
 
 

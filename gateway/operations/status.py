@@ -6,6 +6,7 @@ from pydantic import BaseModel
 
 from gateway.calls import Result
 from gateway.events import Emit
+from gateway.operations.syncing import sync_status
 from gateway.services import Services
 from graph.records import Scope
 
@@ -25,4 +26,5 @@ async def status(services: Services, scope: Scope, arguments: StatusArguments, e
         "backlog": dict(record.backlog),
         "origins": [asdict(origin) for origin in await services.graph.memory(scope).origins()],
         "engines": await services.health(),
+        **await sync_status(services, scope),
     }

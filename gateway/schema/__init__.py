@@ -14,6 +14,7 @@ from gateway.schema.queries import CoreQuery
 from gateway.schema.review import ReviewMutation, ReviewQuery
 from gateway.schema.search import SearchQuery
 from gateway.schema.statement_roots import StatementMutation, StatementQuery
+from gateway.schema.syncing import SyncMutation, SyncQuery
 
 QUERIES = (
     SearchQuery,
@@ -24,6 +25,7 @@ QUERIES = (
     ReviewQuery,
     ChangeQuery,
     SourceQuery,
+    SyncQuery,
     OntologyQuery,
 )
 MUTATIONS = (
@@ -33,6 +35,7 @@ MUTATIONS = (
     StatementMutation,
     ReviewMutation,
     ErasureMutation,
+    SyncMutation,
     OntologyMutation,
 )
 

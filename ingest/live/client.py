@@ -3,9 +3,10 @@
 import random
 import threading
 import time
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from email.utils import parsedate_to_datetime
 from typing import Any, Self
+from urllib.parse import quote
 
 import httpx
 
@@ -15,6 +16,7 @@ ATTEMPTS = 6
 TIMEOUT_SECONDS = 60
 FIRST_PAUSE_SECONDS = 1.0
 LONGEST_WAIT_SECONDS = 3700  # Limits are counted by the hour at most.
+SHORTEST_SECRET = 4  # Anything shorter occurs in ordinary words.
 
 # How long a service asks us to wait before sending this request again, in its own way. None if it does not.
 Limited = Callable[[httpx.Response], float | None]
@@ -24,8 +26,15 @@ def retry_after(response: httpx.Response) -> float | None:
     written = response.headers.get("retry-after", "").strip()
     try:
         return float(written) if written[:1].isdigit() else parsedate_to_datetime(written).timestamp() - time.time()
-    except ValueError:
+    except (ValueError, OverflowError):
         return None
+
+
+def without_secrets(text: str, secrets: Iterable[str]) -> str:
+    for secret in sorted(map(str.strip, secrets), key=len, reverse=True):
+        if len(secret) >= SHORTEST_SECRET:
+            text = text.replace(secret, "***").replace(quote(secret, safe="", errors="replace"), "***")
+    return text
 
 
 class ServiceClient:
@@ -43,6 +52,9 @@ class ServiceClient:
     ) -> None:
         self._service, self._stopped, self._limited, self._gap = service, stopped, limited, gap_seconds
         self._next_at = 0.0
+        if not all(value.isascii() and value.isprintable() for value in headers.values()):
+            raise InvalidInput(f"the token for {service} holds a line break or a character outside ASCII")
+        self._secrets = [value.rpartition(" ")[2] for name, value in headers.items() if name.lower() == "authorization"]
         self._client = httpx.Client(
             base_url=url,
             headers={"User-Agent": "throughline", **headers},
@@ -89,7 +101,7 @@ class ServiceClient:
 
     def _refused(self, response: httpx.Response) -> httpx.Response:
         kinds = {401: Forbidden, 403: Forbidden, 404: NotFound, 410: NotFound}
-        said = " ".join(response.text[:300].split())
+        said = " ".join(without_secrets(response.text, self._secrets)[:300].split())
         raise kinds.get(response.status_code, InvalidInput)(
             f"{self._service} answered {response.url.path} with status {response.status_code}: {said}"
         )

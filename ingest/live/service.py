@@ -22,8 +22,9 @@ class SourceConfig(BaseModel):
     name: str = Field(pattern=r"^[A-Za-z0-9_-]{1,64}$")
     kind: str
     workspace: str | None = Field(default=None, pattern=r"^[A-Za-z0-9_-]{1,64}$")
-    every_minutes: float = Field(default=15, gt=0)
-    full_every_hours: float = Field(default=24, gt=0)  # How often everything is listed, to find what has gone.
+    poll: bool = True  # False for a source that is kept fresh by its webhooks alone.
+    every_minutes: float = Field(default=15, gt=0, le=1_000_000)
+    full_every_hours: float = Field(default=24, gt=0, le=1_000_000)  # Listing everything finds what has gone.
     token_env: str | None = None
     webhook_secret_env: str | None = None
     origin: str | None = None

@@ -106,6 +106,34 @@ def test_one_bad_source_fails_the_command_but_not_the_other_sources(gateway, sco
     assert (status["documents"], status["unindexedChunks"]) == (1, 0)
 
 
+def test_sync_follows_a_config_file_and_status_shows_how_it_went(gateway, scope, tmp_path):
+    write_notes(tmp_path / "notes", one="# One\nThe first note.")
+    config = tmp_path / "sources.toml"
+    config.write_text("[[sources]]\nname = 'gone'\npath = 'gone'\n[[sources]]\nname = 'notes'\npath = 'notes'")
+    where = ["--config", config, "--data-dir", gateway.data, "--workspace", scope.workspace]
+    done = throughline("sync", *where)
+    assert (done.returncode, done.stdout) == (
+        1,
+        "notes (path): 1 added, 0 changed, 0 unchanged, 0 removed, 0 skipped\n",
+    )
+    assert "Could not sync gone" in done.stderr
+    assert re.search(r"Sources +gone .*\n +last run .*failed \(1 in a row\)", throughline("status", *where).stdout)
+    assert throughline("dead-letters", "retry", "--all", *where).stdout == "0 processed, 0 still dead.\n"
+    config.write_text("[components]\nlib = 3")
+    checked = throughline("import", "--check", tmp_path / "notes", *where)
+    assert checked.returncode == 2 and f"{config}: [components], key lib" in checked.stderr
+
+
+async def test_a_gateway_runs_a_source_that_is_added_to_its_config_file(gateway, scope, tmp_path):
+    write_notes(tmp_path, one="# One\nThe first note.")
+    config = gateway.data / "throughline.toml"
+    config.write_text(f"[[sources]]\nname = 'notes'\npath = '{tmp_path}'\nworkspace = '{scope.workspace}'")
+    asking = ["status", "--json", "--data-dir", gateway.data, "--workspace", scope.workspace]
+    last = await eventually(lambda: json.loads(throughline(*asking).stdout)["syncSources"][0]["lastRun"])
+    config.write_text("")
+    assert last["counts"]["added"] == 1
+
+
 def test_imported_text_is_never_markup_or_a_terminal_escape(gateway, scope, tmp_path):
     write_notes(tmp_path, odd="# Walrus\nA walrus [bold]stays[/red] \x1b[2J \x9b31m :smile: put.")
     where = ["--data-dir", gateway.data, "--workspace", scope.workspace]

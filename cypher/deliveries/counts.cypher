@@ -1,0 +1,5 @@
+// How many events of each source wait, and how many are dead.
+UNWIND ['pending', 'dead'] AS status
+MATCH (d:Delivery {status: status})
+WHERE d.due_at IS NOT NULL AND d.workspace_id = $workspace
+RETURN d.name AS name, status, count(*) AS events

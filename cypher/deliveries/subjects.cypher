@@ -1,0 +1,5 @@
+// The documents that events have told of since a time.
+MATCH (d:Delivery {workspace_id: $workspace})
+WHERE d.read_at >= $since
+UNWIND d.subjects AS id
+RETURN DISTINCT id

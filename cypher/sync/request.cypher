@@ -1,0 +1,5 @@
+// Ask for a run of each source.
+UNWIND $sources AS source
+MERGE (s:SyncState {id: source.id})
+SET s.workspace_id = $workspace, s.name = source.name
+SET s.requested = true, s.full_asked_at = CASE WHEN $full THEN $now ELSE s.full_asked_at END

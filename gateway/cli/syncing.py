@@ -1,0 +1,95 @@
+"""`throughline sync`, and the lines that `status` prints of it."""
+
+from collections.abc import Iterator
+from typing import Annotated
+
+import typer
+
+from gateway.calls import Result
+from gateway.cli.importing import COUNTS
+from gateway.cli.loop import run
+from gateway.cli.options import ConfigPath, DataDir, Json, Workspace
+from gateway.cli.session import open_session
+from gateway.cli.terminal import PROBLEM_WIDTH, complain, one_line, say, say_json, showing_progress
+from gateway.events import Emit
+from gateway.settings import load_settings
+
+SHOWN_FAILURES = 5
+
+
+def sync_command(
+    names: Annotated[
+        list[str] | None, typer.Argument(metavar="[NAME...]", help="Sources in the config file. By default, all.")
+    ] = None,
+    full: Annotated[bool, typer.Option("--full", help="List everything, and remove what has gone.")] = False,
+    restore: Annotated[
+        bool, typer.Option("--restore-erased", help="Read from the start, and bring back what was erased.")
+    ] = False,
+    no_wait: Annotated[
+        bool, typer.Option("--no-wait", help="Return once the graph and keyword search are ready, before embedding.")
+    ] = False,
+    config: ConfigPath = None,
+    data_dir: DataDir = None,
+    workspace: Workspace = None,
+    as_json: Json = False,
+) -> None:
+    """Bring the config file's sources up to date, once."""
+    settings = load_settings(data_dir=data_dir, workspace=workspace, config=config)
+
+    async def command(emit: Emit) -> Result:
+        async with open_session(settings, emit, reads_config=True) as session:
+            result = await session.perform("sync", names=names or [], full=full, restore=restore)
+            _show(result["sources"], quiet=as_json)
+            for name in sorted({report["workspace"] for report in result["sources"]}):
+                await session.in_workspace(name).perform("wait", embeddings=not no_wait)
+        return result
+
+    with showing_progress() as emit:
+        result = run(command(emit))
+    if as_json:
+        say_json(result)
+    if any(report["error"] is not None or report["failed"] for report in result["sources"]):
+        raise typer.Exit(1)
+
+
+def _show(reports: list[Result], quiet: bool) -> None:
+    if not reports and not quiet:
+        say("No source is polled; each is kept fresh by its webhooks.")
+    for report in reports:
+        if report["error"] is not None:
+            complain(f"Could not sync {report['name']}: {report['error']}")
+        elif not quiet:
+            say(f"{report['name']} ({report['kind']}): {_counts(report)}")
+        for problem in () if quiet else report["problems"]:
+            say(f"  {one_line(problem, PROBLEM_WIDTH)}")
+
+
+def _counts(counts: Result) -> str:
+    failed = f", of which {counts['failed']:,} failed" if counts["failed"] else ""
+    return ", ".join(f"{counts[count]:,} {count}" for count in COUNTS) + failed
+
+
+def show_sync_status(result: Result) -> None:
+    dead = f"{result['deadLetters']:,}" + (" (see `throughline dead-letters`)" if result["deadLetters"] else "")
+    sections = {
+        "Config error": (result["configError"] or "").splitlines(),
+        "Sources": [line for source in result["syncSources"] for line in _source_lines(source)],
+        "Dead letters": [dead] if result["deadLetters"] or result["syncSources"] else [],
+    }
+    for label, lines in sections.items():
+        for number, line in enumerate(lines):
+            say(f"{'' if number else label:<18}{line}")
+
+
+def _source_lines(source: Result) -> Iterator[str]:
+    upcoming = f"next run {source['nextRunAt']}" if source["nextRunAt"] else "not polled"
+    yield f"{source['name']} ({source['kind']}): {'running' if source['running'] else upcoming}"
+    if last := source["lastRun"]:
+        failure = f"failed ({source['failures']} in a row): {one_line(last['error'] or '', PROBLEM_WIDTH)}"
+        yield f"  last run {last['finishedAt']}: {_counts(last['counts']) if last['counts'] else failure}"
+    for record in source["failedRecords"][:SHOWN_FAILURES]:
+        yield f"  failed: {one_line(record, PROBLEM_WIDTH)}"
+    if (more := len(source["failedRecords"]) - SHOWN_FAILURES) > 0:
+        yield f"  and {more:,} more, which --json lists"
+    if source["webhookPath"]:
+        yield f"  {source['webhookPath']}: {source['pendingEvents']:,} events waiting, {source['deadLetters']:,} dead"

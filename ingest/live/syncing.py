@@ -1,0 +1,145 @@
+"""One run of one source: from its saved cursor, through the importer, to a saved account of how it went."""
+
+import json
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Any
+
+import httpx
+
+from graph import times
+from graph.errors import InvalidInput, NotFound, Unavailable
+from graph.ids import to_json
+from graph.records import Scope
+from graph.sync_states import Superseded, SyncState
+from ingest.connector import Context, Reading
+from ingest.importer import Options, Progress, import_reading
+from ingest.keeper import Keeper
+from ingest.live.schedule import lists_everything
+from ingest.live.service import Pull
+from ingest.live.sources import GitConfig, PathConfig, Source
+from ingest.live.trail import Trail
+from ingest.payloads import Json
+from ingest.sources import open_source
+
+COUNTS = ("added", "changed", "unchanged", "removed", "skipped", "failed")
+KEPT_FAILURES = 100
+STUCK_FAILURES = 3  # A service that refuses the same place so often may have let its cursor expire.
+
+
+@dataclass(frozen=True, slots=True)
+class Means:
+    """What reading a source takes. A `transport` stands in for the network."""
+
+    keeper: Keeper
+    work_dir: Path
+    transport: httpx.BaseTransport | None = None
+
+
+@dataclass(slots=True)
+class Outcome:
+    """`counts` is None after an `error`, though what was written until then is kept."""
+
+    full: bool = False
+    resumed: bool = False
+    error: str | None = None
+    counts: dict[str, int] | None = None
+    problems: list[str] = field(default_factory=list)
+
+
+def options_for(source: Source) -> Options:
+    return Options(source.config.origin, include_private=source.config.include_private, maps=source.maps)
+
+
+async def run_source(
+    means: Means,
+    source: Source,
+    *,
+    full: bool = False,
+    restore: bool = False,
+    on_progress: Callable[[Progress], None] = lambda _: None,
+) -> Outcome:
+    """Call it while holding the source's lease. Raises only if Neo4j cannot be told that the run begins."""
+    states = means.keeper.graph.sync_states
+    state = await states.begin(source.workspace, source.name, source.config.kind)
+    reset: dict[str, Any] = {}
+    if restore or state.fingerprint != source.fingerprint():
+        reset = {"fingerprint": source.fingerprint(), "cursor_json": "{}", "midway": False, "listed_at": None}
+        state = replace(state, failures=0, **reset)
+    full = full or lists_everything(source, state, times.now())
+    await states.save(state, **reset, owes_listing=full)
+    options = replace(options_for(source), restore=restore, on_progress=on_progress)
+    return await _Run(means, source, state, full).make(options)
+
+
+class _Run:
+    def __init__(self, means: Means, source: Source, state: SyncState, full: bool) -> None:
+        self._means, self._graph, self._source, self._state = means, means.keeper.graph, source, state
+        self._outcome = Outcome(full, resumed=state.midway)
+        self._trail = Trail(frozenset(state.origins), frozenset(state.sources))
+        self._failed: list[str] = []
+        self._moved = self._refused = False
+
+    async def make(self, options: Options) -> Outcome:
+        source, outcome = self._source, self._outcome
+        options = replace(options, on_checkpoint=self._checkpoint, on_failure=self._fail, arrived=self._arrived)
+        scope = Scope(source.workspace, actor=f"sync:{source.name}")
+        try:
+            report = await import_reading(self._means.keeper, scope, self._open, self._means.work_dir, options)
+        except Exception as error:
+            outcome.error, outcome.problems = source.explain(error), self._failed
+            self._refused = isinstance(error, InvalidInput | NotFound)
+        else:
+            outcome.counts = {name: getattr(report, name) for name in COUNTS}
+            outcome.problems = list(map(source.safe, report.problems))
+        with suppress(Superseded):
+            try:
+                await self._save(run=None, finished_at=times.now(), error=outcome.error, **self._ending())
+            except Unavailable as error:
+                outcome.error = outcome.error or str(error)
+        return outcome
+
+    def _open(self, context: Context) -> Reading:
+        config, service = self._source.config, self._source.service
+        if isinstance(config, PathConfig | GitConfig):
+            location, data_folder = config.location(), self._means.work_dir.parent
+            if isinstance(config, PathConfig) and Path(location).resolve().is_relative_to(data_folder):
+                raise InvalidInput(f"{location} is part of the data folder {data_folder}, which cannot be a source")
+            reading = open_source(location, context)
+            return replace(reading, items=self._trail.follow(reading.items))
+        assert service and service.pull
+        pull = Pull(json.loads(self._state.cursor_json), self._outcome.full, self._means.transport)
+        # No item has the empty origin, so an origin that was erased is passed over and stops no other.
+        return Reading(config.name, config.kind, "", self._trail.follow(service.pull(config, pull, context)))
+
+    def _fail(self, message: str) -> None:
+        if len(self._failed) < KEPT_FAILURES:
+            self._failed.append(self._source.safe(message))
+
+    async def _arrived(self) -> set[str]:
+        return await self._graph.deliveries.subjects_since(self._source.workspace, self._state.started_at or 0)
+
+    async def _checkpoint(self, cursor: Json) -> None:
+        await self._save(cursor_json=to_json(cursor), midway=True)
+        self._moved = True
+
+    async def _save(self, **fields: Any) -> None:
+        """The cursor moves past a record that failed, so that failure is saved with it."""
+        failed = list(dict.fromkeys([*self._failed, *self._state.failed_records]))[:KEPT_FAILURES]
+        trail = {"origins": sorted(self._trail.origins), "sources": sorted(self._trail.sources)}
+        await self._graph.sync_states.save(self._state, **{"failed_records": failed, **trail, **fields})
+
+    def _ending(self) -> dict[str, Any]:
+        outcome = self._outcome
+        fields: dict[str, Any] = {"report_json": to_json({"full": outcome.full, "counts": outcome.counts})}
+        if outcome.error is not None:
+            fields["failures"] = failures = self._state.failures + 1
+            if self._refused and outcome.resumed and not self._moved and failures == STUCK_FAILURES:
+                fields |= {"cursor_json": "{}", "midway": False, "owes_listing": True}
+            return fields
+        fields |= {"failures": 0, "midway": False, "succeeded_at": times.now()}
+        if outcome.full and not outcome.resumed:
+            fields |= {"listed_at": self._state.started_at, "owes_listing": False, "failed_records": self._failed}
+        return fields
