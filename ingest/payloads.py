@@ -45,6 +45,8 @@ class Payload:
     whole: tuple[str, ...] = ()  # Name prefixes of which these parts were all that there was at `listed_at`.
     listed_at: int | None = None  # None is now.
     event_id: str | None = None
+    # It has no ITEM, as talk has none: it is removed whenever its parts make no document, and a draft may date itself.
+    itemless: bool = False
 
 
 @dataclass(slots=True)
@@ -61,7 +63,8 @@ class Merged:
 
     kept: dict[str, _Kept] = field(default_factory=dict)
     changed: bool = False
-    past: list[tuple[int, Json]] = field(default_factory=list)  # Older states of the item that have just arrived.
+    # The states of the item that have just arrived: each one's date, what was known before it, and its own fields.
+    arrived: list[tuple[int, Json, Json]] = field(default_factory=list)
 
     @classmethod
     def load(cls, stored: Json | None) -> Self:
@@ -92,8 +95,8 @@ class Merged:
             if at >= kept.at and (kept.body is not None or kept.deleted_at is None or part.at not in (None, kept.at)):
                 self.kept[part.name], self.changed = _Kept(None, at, deleted_at=at), True
             return
-        if part.name == ITEM and at < kept.at:
-            self.past.append((at, {**(kept.body or {}), **part.body}))
+        if part.name == ITEM and part.at is not None:
+            self.arrived.append((at, kept.body or {}, part.body))
         if kept.deleted_at is not None and at <= kept.deleted_at:
             return
         body = kept.body or {}
@@ -112,14 +115,20 @@ class Merged:
         if payload.assemble is None:
             return []
         found: list[DocumentDraft | Removal] = []
-        for at, item in self.past:
-            if older := payload.assemble(self.bodies(at) | {ITEM: item}):
+        for at, before, fields in self.arrived:
+            if at >= self.kept[ITEM].at:
+                continue
+            # Its gaps are filled alike whether it came before the latest state or after, so a repeat changes nothing.
+            if older := payload.assemble(self.bodies(at) | {ITEM: {**(self.kept[ITEM].body or before), **fields}}):
                 found.append(replace(older, updated_at=at, latest=False, raw_pointer=pointer))
         own, newest = self.kept.get(ITEM), max((part.at for part in self.kept.values()), default=DAWN)
         if own and own.body is None:
             return [*found, Removal(payload.key, own.at)]
         if draft := payload.assemble(self.bodies()):
             lineage = replace(draft, raw_pointer=pointer, source_event_id=payload.event_id)
-            return [*found, replace(lineage, updated_at=newest, latest=True)]
+            at = draft.updated_at if payload.itemless and draft.updated_at is not None else newest
+            return [*found, replace(lineage, updated_at=at, latest=True)]
+        if payload.itemless:
+            return [Removal(payload.key)]
         emptied = bool(self.kept) and not self.bodies()
         return [*found, Removal(payload.key, newest)] if emptied else found

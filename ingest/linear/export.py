@@ -25,7 +25,7 @@ _PECULIAR = {
 }
 _SAME = {"roadmaps": "initiatives", "milestone": "projectmilestone", "cancelled": "canceled"}
 _GUARD = re.compile(r"^'(?=[-+=@<>])")  # Keeps a spreadsheet from reading a cell as a formula.
-_ESTIMATE = re.compile(r"\d{1,6}(?:[.,]\d{1,2})?")
+_ESTIMATE = re.compile(r"\+?\d{1,6}(?:[.,]\d*)?(?:[eE][-+]?0?\d)?")
 
 
 def _is_header(keys: Set[str]) -> bool:
@@ -96,13 +96,12 @@ class _Reader:
                 except InvalidInput as error:
                     raise self._fault(row, column, str(error)) from error
 
-        for column in ("id", "title"):
+        for column, field, read in (("id", "identifier", _identifier), ("title", "title", str)):
             if not cells[column]:
                 raise self._fault(row, column, "it is empty")
-        put("id", "identifier", _identifier)
+            put(column, field, read)
         if cells.get("uuid"):
             put("uuid", "id", str.lower)
-        put("title", "title")
         put("description", "description")
         put("priority", "priorityLabel")
         put("estimate", "estimate", _estimate)

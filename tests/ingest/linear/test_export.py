@@ -59,6 +59,11 @@ def test_one_date_shows_the_order_of_all_and_none_is_guessed(read, saved):
     assert "line 2, column 17 (Created): '02/03/2024 10:00' could mean more" in read(saved(export(unclear))).problems[0]
 
 
+def test_an_estimate_is_a_number_however_it_is_spelled_or_else_a_size(read, saved):
+    rows = (row(f"ENG-{n}", estimate=one) for n, one in enumerate(("5", "5.", "5,00", "5.00E+00", "XL"), 1))
+    assert [one.metadata["estimate"] for one in read(saved(export(*rows))).documents.values()] == [5, 5, 5, 5, "XL"]
+
+
 def test_a_bad_row_is_named_and_the_rest_go_in(read, saved):
     rows = row("ENG-1"), row("12"), row("ENG-1", title="Another"), row("ENG-4", title=""), row("ENG-5", blocked_by="?")
     found = read(saved(export(*rows)))
