@@ -52,7 +52,7 @@ async def archive_statements(
 
 
 async def remove_declared(write: Write, removals: Sequence[Removal]) -> int:
-    """Their source no longer has these statements or other declared entities. Returns how many statements went."""
+    """Their source no longer has these statements or other declared entities. Returns how many records went."""
     ids = {end_id(write.scope.workspace, removal.document): removal.at for removal in removals}
     await write.load(ids)
     there = (one for id_ in ids if (one := write.entities[id_]) and one.get("removed_at") is None)
@@ -60,7 +60,7 @@ async def remove_declared(write: Write, removals: Sequence[Removal]) -> int:
     for entity in gone:
         entity["removed_at"] = ids[entity["id"]] or write.now
         changed(write, entity, "removed")
-    return sum(entity["type"] == "statement" for entity in gone)
+    return sum(entity["type"] == "statement" or bool(entity.get("is_record")) for entity in gone)
 
 
 async def declare_with_removals(write: Write, drafts: Sequence[EntityDraft]) -> list[Outcome]:

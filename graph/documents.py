@@ -243,14 +243,18 @@ async def _write_entities(write: Write, documents: list[_Document]) -> int:
             _show(write, entity, newest, draft)
         if draft and not (draft.keep_audience and was.get("version_id")):
             entity["audience"] = audience(draft.audience)
+        is_back = was.get("removed_at") is not None and document.history.removed_at() is None
         entity.update(
             previous_version_id=newest["previous_version_id"],
             removed_at=document.history.removed_at(),
-            origin=entity.get("origin") or write.origin,
+            origin=(write.origin if is_back else None) or entity.get("origin") or write.origin,
         )
         document.audience_changed = bool(was.get("version_id")) and entity.get("audience") != was.get("audience")
         for alias in _own_aliases(document):
             add_alias(write, entity, alias, None)
+        for alias in draft.ceded_aliases if draft else ():
+            write.save_alias(alias_id(document.id, alias), None)
+            write.new_identifiers.add((alias.type, aliases.alias_key(alias.value)))
         if action := _action(document, was, entity):
             write.reindex(document.id, newest["chunk_count"])
             write.record("document", document.id, action)

@@ -41,6 +41,7 @@ class EntityDraft:
     updated_at: int | None = None  # Of two descriptions the later wins; without a date, the one written last.
     properties: Mapping[str, Any] | None = None  # Of a statement or a belief: see `graph.statements`, `graph.beliefs`.
     removed_at: int | None = None  # In `Batch.entities`: it is declared for its past, which ended at this instant.
+    is_record: bool = False  # It is one of the source's own records, and counts in an import's report.
 
 
 @dataclass(frozen=True, slots=True)
@@ -124,6 +125,7 @@ class DocumentDraft:
     raw_pointer: str | None = None
     source_event_id: str | None = None
     aliases: tuple[Alias, ...] = ()
+    ceded_aliases: tuple[Alias, ...] = ()  # Those of its earlier states that now name another document.
     claims: tuple[Claim, ...] = ()
 
 
@@ -131,10 +133,11 @@ class DocumentDraft:
 class Citation:
     """Points at the current version of a stored document."""
 
-    document_id: str
+    document: str | Key | Alias  # Its id, its key or an identifying alias.
     evidence_type: EvidenceType = "text_span"
     span: tuple[int, int] | None = None
     confidence: float | None = None
+    quote: str | None = None  # The words, which are looked for in its text.
 
 
 @dataclass(frozen=True, slots=True)

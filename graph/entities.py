@@ -186,9 +186,12 @@ def describe(write: Write, id_: str, end: EntityDraft | Placeholder, support: Su
     if not support and write.origin and not entity.get("origin"):
         entity["origin"] = write.origin
         write.save_entity(entity)
+    if isinstance(end, EntityDraft) and end.is_record and not entity.get("is_record"):
+        entity["is_record"], new = True, True
     if entity["basis"] != DOCUMENT:
         if not support and entity.get("removed_at") is not None:
-            entity["removed_at"], new = None, True
+            entity.update(removed_at=None, origin=write.origin or entity.get("origin"))
+            new = True
         altered |= _rename(write, entity, end, support)
     for alias in aliases_of(end):
         altered |= add_alias(write, entity, alias, support)

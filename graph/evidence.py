@@ -4,10 +4,11 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 from graph.audiences import widest
+from graph.citations import Cited, cited_ids, not_found, span_of
 from graph.database import Row
 from graph.drafts import Assertion, Citation, Claim, DocumentDraft, End, Existing, Key
 from graph.entities import Support, end_id, imply, load_ends, type_of_end
-from graph.errors import InvalidInput, NotFound, ThroughlineError
+from graph.errors import InvalidInput, ThroughlineError
 from graph.history import Version
 from graph.ids import digest, to_json
 from graph.times import DAWN
@@ -113,10 +114,12 @@ def claim_evidence(
 
 async def write_assertions(write: Write, assertions: Sequence[Assertion]) -> list[tuple[Outcome, list[Row]]]:
     """The outcome of each assertion, with its evidence."""
-    cited = {citation.document_id for assertion in assertions for citation in assertion.citations}
+    ids = await cited_ids(write, [citation for assertion in assertions for citation in assertion.citations])
+    cited = set(ids.values())
     await load_ends(write, [*(end for one in assertions for end in (one.start, one.end)), *map(Existing, cited)])
     current = (entity["version_id"] for id_ in cited if (entity := write.entities[id_]) and entity.get("version_id"))
-    versions = {row["version"]["document_id"]: row for row in await write.each("write/load_versions", "ids", current)}
+    rows = {row["version"]["document_id"]: row for row in await write.each("write/load_versions", "ids", current)}
+    versions = {named: rows[id_] for named, id_ in ids.items() if id_ in rows}
 
     results: list[tuple[Outcome, list[Row]]] = []
     for number, assertion in enumerate(assertions):
@@ -156,7 +159,7 @@ def retract(write: Write, evidence: Iterable[Row]) -> set[str]:
     return {one["record_id"] for one in live if one.get("record_id")}
 
 
-def _assert(write: Write, assertion: Assertion, versions: dict[str, Row]) -> tuple[Outcome, list[Row]]:
+def _assert(write: Write, assertion: Assertion, versions: dict[Cited, Row]) -> tuple[Outcome, list[Row]]:
     ends = (assertion.start, assertion.end)
     if _names_erased(write, ends):
         return Outcome("", "skipped", WAS_ERASED), []
@@ -199,7 +202,7 @@ def _assert(write: Write, assertion: Assertion, versions: dict[str, Row]) -> tup
         ), found
     reason = f"a model's confidence is below {REVIEW_FROM}"
     about = [end_id(write.scope.workspace, end) for end in ends]
-    readers = widest(write.entity(citation.document_id).get("audience") for citation in assertion.citations) or None
+    readers = widest(write.entity(cited["document_id"]).get("audience") for _, cited in grounds) or None
     write.decide("relationship", digest(type_, about), "dropped", reason, *about, by="gate", audience=readers)
     return Outcome("", "dropped", reason), []
 
@@ -224,13 +227,14 @@ def _audience_of(write: Write, cited: Row, ends: tuple[End, End]) -> list[str] |
     return widest(limited) or None
 
 
-def _ground(write: Write, assertion: Assertion, citation: Citation, versions: dict[str, Row]) -> tuple[float, Row]:
-    row = versions.get(citation.document_id)
-    if row is None or not write.scope.reads(write.entity(citation.document_id).get("audience")):
-        raise NotFound(f"no document has the id {citation.document_id[:64]!r}")
+def _ground(write: Write, assertion: Assertion, citation: Citation, versions: dict[Cited, Row]) -> tuple[float, Row]:
+    row = versions.get(citation.document)
+    if row is None or not write.scope.reads(write.entity(row["version"]["document_id"]).get("audience")):
+        raise not_found(citation.document)
     if citation.evidence_type == "assertion":
         raise InvalidInput("an ASSERTION cites no document; leave the evidence out to record one")
-    _check_span(citation.span, row["version"]["text"])
-    cited = _cite(citation.document_id, row["version"]["id"], citation.span, row["chunks"])
+    span = span_of(citation, row["version"]["text"])
+    _check_span(span, row["version"]["text"])
+    cited = _cite(row["version"]["document_id"], row["version"]["id"], span, row["chunks"])
     confidence = assertion.confidence if citation.confidence is None else citation.confidence
     return confidence, cited | {"evidence_type": citation.evidence_type}

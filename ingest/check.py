@@ -20,6 +20,7 @@ class CheckReport:
     kind: str
     origin: str
     documents: int = 0
+    entities: int = 0
     statements: int = 0
     links: int = 0
     skipped: int = 0
@@ -44,7 +45,9 @@ def check_source(source: str, context: Context, *, with_records: bool = False) -
             for record in filter(is_counted, records_of(item)):
                 if isinstance(record, DocumentDraft):
                     documents.add(record.key)
-                report.statements += isinstance(record, EntityDraft)
+                if isinstance(record, EntityDraft):
+                    report.entities += record.is_record
+                    report.statements += not record.is_record
                 report.links += isinstance(record, Assertion)
                 if with_records:
                     report.records.append(_shown(record, f"{reading.origin}:"))
@@ -66,6 +69,8 @@ def _shown(record: Record, prefix: str) -> dict[str, Any]:
             "relationships": len(record.claims),
             "metadata": record.metadata,
         }
+    if isinstance(record, EntityDraft) and record.is_record:
+        return {"type": record.key.type, "id": record.key.source_id, "name": record.name, "metadata": record.metadata}
     if isinstance(record, EntityDraft):
         properties = record.properties or {}
         return {

@@ -27,6 +27,8 @@ class Context:
     maps: Maps = field(default_factory=Maps)
     # The stored parts of a payload, by name. What this reading has yielded may not be among them yet.
     recall: Callable[[Key], Mapping[str, Json]] = lambda _: {}
+    # For records that several files may hold: where this reading first met each, and a digest of what it said.
+    met: dict[Key, tuple[str, str]] = field(default_factory=dict)
 
 
 @dataclass(frozen=True, slots=True)
@@ -51,9 +53,12 @@ class Listed:
     """Every record of these types that this source has in this origin was yielded or spared. The rest have gone."""
 
     origin: str
-    source: str
-    types: frozenset[str]
+    source: str | None  # None is any, as it is for the types.
+    types: frozenset[str] | None
     assertions: frozenset[str] | None = None  # The source ids of all that the origin asserts. None prunes none.
+
+    def covers(self, key: Key) -> bool:
+        return self.source in (None, key.source) and (self.types is None or key.type in self.types)
 
 
 @dataclass(frozen=True, slots=True)
@@ -92,6 +97,7 @@ class SourceFile:
     path: Path
     name: str  # Its path inside the folder that is imported, or its bare name.
     origin: str  # Its own, so that its ids and its pruning are its own.
+    alone: bool = False  # It was named by itself, and not met in a folder or an archive.
 
     def read(self, limit: int) -> bytes:
         check_size(self.path.stat().st_size, limit)
@@ -108,6 +114,7 @@ class FileFormat:
     sniff: Callable[[str, bytes], bool]  # From a file's name and first bytes. It is cheap, and never raises.
     # Raises InvalidInput or OSError if the whole file cannot be read. Its caller adds the file's name to each message.
     read: Callable[[SourceFile, Context], Generator[Item]]
+    pages: bool = False  # It also claims some Markdown files, which it knows by their names alone.
 
 
 @dataclass(frozen=True, slots=True)

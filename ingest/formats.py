@@ -7,9 +7,18 @@ from typing import Final, Literal
 
 from graph.errors import InvalidInput
 from ingest.archives.unpacking import is_archive
+from ingest.backstage.catalog import BACKSTAGE
 from ingest.connector import Context, FileFormat, FolderFormat, Item, Problem, SourceFile
 from ingest.connectors.graph_tsv import GRAPH_TSV, GRAPH_VECTORS
+from ingest.discord.export import DISCORD_EXPORT
+from ingest.github.files import GITHUB_JSON
+from ingest.linear.export import LINEAR_CSV
+from ingest.linear.saved import LINEAR_EVENTS
+from ingest.jsonl.reader import JSON_LINES
+from ingest.notion.export import NOTION_EXPORT, NOTION_FILE
+from ingest.notion.saved import NOTION_JSON
 from ingest.pages import is_page
+from ingest.slack.export import SLACK_EXPORT
 
 HEAD_BYTES = 64 * 2**10  # What a format is shown of a file.
 
@@ -17,8 +26,16 @@ HEAD_BYTES = 64 * 2**10  # What a format is shown of a file.
 FORMATS: tuple[FileFormat, ...] = (
     GRAPH_TSV,
     GRAPH_VECTORS,
+    NOTION_FILE,
+    NOTION_JSON,
+    LINEAR_CSV,
+    LINEAR_EVENTS,
+    DISCORD_EXPORT,
+    GITHUB_JSON,
+    BACKSTAGE,
+    JSON_LINES,  # It is the most lenient, so it stays last.
 )
-FOLDER_FORMATS: tuple[FolderFormat, ...] = ()
+FOLDER_FORMATS: tuple[FolderFormat, ...] = (NOTION_EXPORT, SLACK_EXPORT,)
 ARCHIVE: Final = "archive"
 EXPECTED_FILES = ", ".join(
     [
@@ -34,9 +51,9 @@ def folder_format_of(folder: Path) -> FolderFormat | None:
 
 
 def format_of(file: Path) -> FileFormat | Literal["archive"] | None:
-    """The format of a regular file. Of pages only `.txt` can have one, since spreadsheets save tables so."""
+    """The format of a regular file. Of pages only `.txt` is looked into, since spreadsheets save tables so."""
     if is_page(file.name) and file.suffix.lower() != ".txt":
-        return None
+        return next((each for each in FORMATS if each.pages and each.sniff(file.name, b"")), None)
     with file.open("rb") as stream:
         head = stream.read(HEAD_BYTES)
     if is_archive(file.name, head):

@@ -32,9 +32,9 @@ def batch_of(records: Sequence[Record], origin: str | None) -> Batch:
 
 
 def is_counted(record: Record) -> bool:
-    """Whether it is one of the source's own records: a document, a statement, or a link with an id."""
+    """Whether it is one of the source's own records: a document, a statement, an entity or link with an id."""
     if isinstance(record, EntityDraft):
-        return record.key.type == "statement"
+        return record.is_record or record.key.type == "statement"
     return isinstance(record, DocumentDraft) or (isinstance(record, Assertion) and record.source_id is not None)
 
 

@@ -1,4 +1,4 @@
-"""A repository's components, which its manifests and CODEOWNERS mark out, and what its manifests claim about them.
+"""A repository's components, which its manifests, CODEOWNERS and the maps mark out, and what its manifests claim.
 
 Everything here follows from one tree's paths and files, so it can be worked out for any commit.
 """
@@ -11,6 +11,7 @@ from graph import aliases
 from graph.drafts import Alias, Claim, EntityDraft, Key
 from ingest.code.codeowners import CodeOwners, Rule
 from ingest.code.manifests import Manifest, Requirement
+from ingest.config import PathMaps
 from ingest.markdown import Span
 
 SOURCE = "git"
@@ -26,6 +27,11 @@ def file_key(origin: str, path: str) -> Key:
 
 def component_key(origin: str, folder: str) -> Key:
     return Key("component", SOURCE, f"{origin}:{folder or '.'}")
+
+
+def folder_alias(repository: str, folder: str) -> Alias:
+    """By which a pull request's changed paths find the component, before or after it arrives."""
+    return Alias(aliases.REF, f"component:{repository}:{folder or '.'}")
 
 
 def _ancestors(path: str) -> Iterator[str]:
@@ -44,6 +50,7 @@ class Components:
         documents: Collection[str],
         manifests: Sequence[Manifest],
         owners: CodeOwners,
+        maps: PathMaps | None = None,
     ) -> None:
         self.repository, self._origin, self._owners = repository, repository.key.source_id, owners
         self.warnings: list[str] = []
@@ -60,9 +67,13 @@ class Components:
         named_files = {path for _, path, is_folder in named if not is_folder}
         self.named_folders = {path for _, path, is_folder in named if is_folder}
         self.named_folders.update(self._bounded("folders", filter(self._starts_a_rule, folders - self.named_folders)))
-        self.folders = {
-            folder: component_key(self._origin, folder) for folder in sorted({*self._packages, *self.named_folders})
+        maps = maps or PathMaps()
+        self.mapped = {
+            path: name for path, name in maps.components.items() if path in folders or path in paths or not path
         }
+        self.team_folders = {path for path in maps.teams if path in folders}
+        marked = {*self._packages, *self.named_folders, *self.mapped, *self.team_folders}
+        self.folders = {folder: component_key(self._origin, folder) for folder in sorted(marked)}
         self._containers: dict[str, str] = {}
         others = (path for path in paths if path not in documents and path not in named_files) if owners.rules else ()
         matched = self._bounded("files", filter(self.stands_out, others))
@@ -71,10 +82,15 @@ class Components:
     def entities(self) -> list[EntityDraft]:
         """The repository, its components, and the files that CODEOWNERS singles out."""
         drafts = [self.repository]
+        remote = next((one.value for one in self.repository.aliases if one.type == aliases.REPO_URL), self._origin)
         for folder, key in self.folders.items():
             names = [manifest.name for manifest in self._packages.get(folder, ()) if manifest.name]
-            known = [*(Alias(aliases.NAME, name) for name in names), *path_aliases(folder)]
-            name = folder or next(iter(names), self.repository.name)
+            known = [
+                *(Alias(aliases.NAME, name) for name in names),
+                *path_aliases(folder),
+                folder_alias(remote, folder),
+            ]
+            name = self.mapped.get(folder) or folder or next(iter(names), self.repository.name)
             drafts.append(EntityDraft(key, name, tuple(known), {"path": folder or ".", "packages": names}))
         return drafts + [EntityDraft(file_key(self._origin, path), path, path_aliases(path)) for path in self.files]
 
@@ -85,6 +101,13 @@ class Components:
     def placement(self, path: str) -> Claim:
         """A document's claim to be part of the component, or else the repository, that holds it."""
         return self.inside(None, path, self._owners.of_file(path), self._owners, "file-path", None)
+
+    def mapped_placements(self) -> dict[str, Claim]:
+        """Those of the components that the config file's maps mark out."""
+        return {
+            folder: self.inside(self.folders[folder], folder, self._owners.of_folder(folder), self._owners, "", None)
+            for folder in (*self.mapped, *self.team_folders)
+        }
 
     def manifest_claims(self, manifest: Manifest) -> list[Claim]:
         if not manifest.is_package:

@@ -28,6 +28,7 @@ from ingest.connector import (
 from ingest.formats import ARCHIVE, EXPECTED_FILES, folder_format_of, format_of
 from ingest.links import PAGE_SUFFIXES, Shelf
 from ingest.listing import Listing, list_folder, visible
+from ingest.mapped import mapped_items
 from ingest.origins import file_origin
 from ingest.pages import is_page, page_key, read_page
 from ingest.text import MAX_FILE_BYTES, check_size, clean
@@ -57,7 +58,9 @@ def recognise(source: str, context: Context) -> Reading | None:
     # A file has the ids that it would have if its folder were imported.
     origin = context.origin or file_origin(local_origin(path.parent), name)
     if isinstance(format_, FileFormat):
-        return Reading(shown, format_.kind, origin, _alone(name, format_.read(SourceFile(path, name, origin), context)))
+        return Reading(
+            shown, format_.kind, origin, _alone(name, format_.read(SourceFile(path, name, origin, True), context))
+        )
     if format_ == ARCHIVE:
         try:
             kind, items = walker.archive([path], origin)
@@ -81,10 +84,20 @@ def _named(name: str | None, items: Generator[Item]) -> Generator[Item]:
 
 
 def _alone(name: str, items: Generator[Item], *, prefix: bool = True) -> Generator[Item]:
+    """Evidence may cite a document of a later file, and a record may have moved to one. So these and pruning wait."""
+    citing: list[Item] = []
+    listings: list[Item] = []
     try:
-        yield from _named(name if prefix else None, items)
+        for item in _named(name if prefix else None, items):
+            if isinstance(item, Listed | ListedFiles):
+                listings.append(item)
+            elif isinstance(item, Batch) and any(one.citations for one in item.assertions):
+                citing.append(item)
+            else:
+                yield item
     except InvalidInput as error:
         raise InvalidInput(f"{name} cannot be imported: {error}") from error
+    yield from (*citing, *listings)
 
 
 def _among_others(name: str, items: Generator[Item]) -> Generator[Item]:
@@ -148,13 +161,14 @@ class _Walker:
             yield from items
 
     def _listed(self, listing: Listing, origin: str) -> Generator[Item]:
-        shelf = Shelf(listing.pages)
+        shelf, owned = Shelf(listing.pages), []
         yield Expected(len(listing.pages))
         for path, reason in sorted(listing.refused.items()):
             yield Problem(f"{path}: {reason}", skipped=1, spares=page_key(SOURCE, origin, path))
         for path, file in sorted(listing.pages.items()):
             try:
                 yield from _named(path, self._page(file, path, origin, shelf))
+                owned.append((path, page_key(SOURCE, origin, path)))
             except InvalidInput as error:
                 yield Problem(f"{path}: {error}", skipped=1, spares=page_key(SOURCE, origin, path))
         for path, (file, format_) in sorted(listing.formatted.items()):
@@ -173,6 +187,7 @@ class _Walker:
         if listing.complete:
             yield Listed(origin, SOURCE, frozenset({"doc"}))
             yield ListedFiles(origin, frozenset(listing.paths))
+            yield from mapped_items(origin, self.context.maps.of(origin), owned)
 
     def _page(self, file: Path, path: str, origin: str, shelf: Shelf) -> Generator[Item]:
         with file.open("rb") as stream:

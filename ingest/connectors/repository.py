@@ -14,6 +14,7 @@ from ingest.code.codeowners import CodeOwners
 from ingest.code.components import SOURCE, Components, file_key, path_aliases
 from ingest.code.manifests import Manifest, is_manifest, read_manifest, salvage_manifest
 from ingest.connector import Context, Expected, Item, Listed, Problem, Reading
+from ingest.git.catalog import catalog_items
 from ingest.git.checkout import Checkout, open_path, open_url
 from ingest.git.command import GitFailed, is_repository
 from ingest.git.commits import commit_draft
@@ -23,6 +24,7 @@ from ingest.git.record_files import record_items
 from ingest.git.remotes import file_url, is_url, without_credentials
 from ingest.git.tree import Tree
 from ingest.links import Shelf
+from ingest.mapped import mapped_items
 from ingest.pages import FOREIGN_FOLDERS, is_page, page_key, read_page
 from ingest.people import person
 from ingest.text import check_size, clean, decode
@@ -55,7 +57,7 @@ def _read(checkout: Checkout, shown: str, context: Context) -> Generator[Item]:
         with tempfile.TemporaryFile(dir=context.work_dir) as scratch:
             history = History(checkout.git, checkout.head, scratch)
             tree = Tree(checkout.git, checkout.head)
-            yield from _Reader(checkout, tree, history).items()
+            yield from _Reader(checkout, tree, history, context).items()
         yield from record_items(tree, filter(_is_ours, tree.files), checkout.origin, context)
     except (GitFailed, OSError) as error:
         raise InvalidInput(f"{shown} cannot be imported: {error}") from error
@@ -75,7 +77,8 @@ def _is_ours(path: str) -> bool:
 
 
 class _Reader:
-    def __init__(self, checkout: Checkout, tree: Tree, history: History) -> None:
+    def __init__(self, checkout: Checkout, tree: Tree, history: History, context: Context) -> None:
+        self._context, self._maps = context, context.maps.of(checkout.origin)
         self._checkout, self._origin, self._tree, self._history = checkout, checkout.origin, tree, history
         self._pages = [path for path in tree.files if is_page(path, in_code=True) and _is_ours(path)]
         self._manifests = [path for path in tree.files if is_manifest(path) and _is_ours(path)]
@@ -90,7 +93,7 @@ class _Reader:
         manifests = yield from self._read_manifests()
         rules_text = yield from self._read_codeowners()
         owners = CodeOwners(rules_text or "")
-        components = Components(_repository(self._checkout), self._tree.files, documents, manifests, owners)
+        components = Components(_repository(self._checkout), self._tree.files, documents, manifests, owners, self._maps)
         yield Batch(entities=components.entities(), origin=self._origin)
         for manifest in manifests:
             if not manifest.broken:
@@ -109,8 +112,20 @@ class _Reader:
         if self._history.boundary:
             yield Problem("the clone is shallow, so older commits are missing; git fetch --unshallow gets them")
         yield Listed(self._origin, SOURCE, frozenset(types))
+        yield from self._read_maps(components)
+        ours = (path for path in self._tree.files if _is_ours(path.replace(".backstage/", "")))
+        yield from catalog_items(self._checkout, self._tree, ours, components.folders, self._context)
         if left:  # Pruning spares them for their past states, but a rewritten history may have left a later one.
             yield Batch(removals=[Removal(key) for key in left], origin=self._origin)
+
+    def _read_maps(self, components: Components) -> Iterator[Item]:
+        """Whatever CODEOWNERS may give owners of its own gets the mapped ones too, since it would inherit none."""
+        files = {path: file_key(self._origin, path) for path in components.files}
+        files |= {
+            path: key for path, key in self._keys.items() if components.stands_out(path) or path in self._maps.teams
+        }
+        owned = [("", components.repository.key), *components.folders.items(), *files.items()]
+        yield from mapped_items(self._origin, self._maps, owned, components.mapped_placements(), self._checkout.remote)
 
     def _read_manifests(self) -> Generator[Problem, None, list[Manifest]]:
         manifests = []

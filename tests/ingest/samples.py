@@ -78,7 +78,7 @@ class Read:
     def facts(self, type):
         """The quote behind each (start, end) that a document claims."""
         return {
-            (self.name(claim.start or document.key), self.name(claim.end)): (
+            (self.name(claim.start or document.key), self.name(claim.end or document.key)): (
                 document.text[slice(*claim.span)] if claim.span else None
             )
             for document in self.documents.values()

@@ -1,0 +1,1 @@
+"""Backstage catalog descriptors, in YAML."""

@@ -1,0 +1,1 @@
+"""Our own JSON Lines: documents, entities, statements and relationships from anywhere."""

@@ -1,0 +1,177 @@
+"""The draft that each kind of line becomes."""
+
+from graph import aliases
+from graph.drafts import (
+    Alias,
+    Assertion,
+    Author,
+    Citation,
+    Claim,
+    DocumentDraft,
+    End,
+    EntityDraft,
+    Key,
+    Placeholder,
+)
+from graph.ids import digest
+from graph.roles import ROLES, edge_type_for
+from graph.statements import statement_draft
+from ingest.crosslinks import target_of
+from ingest.jsonl.ends import Ends, fitting_types, own_aliases
+from ingest.jsonl.lines import (
+    AuthorField,
+    DocumentLine,
+    EndField,
+    EntityLine,
+    EvidenceField,
+    RelationshipLine,
+    StatementLine,
+)
+from ingest.people import Signature, person
+
+SOURCE = "jsonl"  # Of a document or statement that names none. Its id is then its file's alone.
+ENTITY_SOURCE = "manual"  # As in the API, so that a customer is the same in every file.
+TITLE_LENGTH = 120
+
+_ENTITY_TYPE = {"doc_page": "page", "custom": "doc"}  # The relational document types that are not entity types.
+_EVERYONE = frozenset({"all", "everyone", "public"})
+
+Keyed = DocumentLine | EntityLine | StatementLine
+
+
+def id_of(line: Keyed) -> str:
+    if isinstance(line, DocumentLine):
+        return line.source_id or line.url or line.title or digest(line.text)
+    return line.source_id or (line.name if isinstance(line, EntityLine) else digest(line.content))
+
+
+def key_of(line: Keyed, id_: str, origin: str) -> Key:
+    if isinstance(line, EntityLine):
+        return Key(line.type, line.source or ENTITY_SOURCE, id_)
+    type_ = "statement" if isinstance(line, StatementLine) else _ENTITY_TYPE.get(line.type, line.type)
+    return Key(type_, line.source, id_) if line.source else Key(type_, SOURCE, f"{origin}:{id_}")
+
+
+def name_of(line: Keyed) -> str:
+    if isinstance(line, DocumentLine):
+        return line.title or line.text.strip().partition("\n")[0].strip("# \r")[:TITLE_LENGTH]
+    return line.name if isinstance(line, EntityLine) else line.content[:TITLE_LENGTH]
+
+
+def _aliases(line: Keyed, key: Key, id_: str) -> tuple[Alias, ...]:
+    known = [Alias(one.type, one.value) for one in line.aliases]
+    if line.source_id or isinstance(line, EntityLine):
+        known += own_aliases(key.type, id_)
+    if isinstance(line, EntityLine) and line.email:
+        known.append(Alias(aliases.EMAIL, line.email))
+    if not isinstance(line, StatementLine) and line.url:
+        found = target_of(line.url)
+        is_that_item = found.type == key.type or (found.type, key.type) == ("issue", "pull_request")
+        known.append(found.alias if is_that_item else Alias(aliases.URL, line.url))
+    return tuple(dict.fromkeys(known))
+
+
+def entity_draft(line: EntityLine | StatementLine, key: Key, id_: str) -> EntityDraft:
+    known = _aliases(line, key, id_)
+    if isinstance(line, EntityLine):
+        given = {name: value for name, value in (("email", line.email), ("url", line.url)) if value}
+        return EntityDraft(key, line.name, known, given | (line.metadata or {}), is_record=True)
+    return statement_draft(
+        key.source,
+        key.source_id,
+        line.content,
+        line.stance,
+        certainty=line.certainty,
+        perspective=line.perspective,
+        domain=line.domain,
+        occurred_at=line.occurred_at,
+        archived_on=line.archived_at,
+        metadata=line.metadata,
+        aliases=known,
+    )
+
+
+def document_draft(line: DocumentLine, key: Key, id_: str, origin: str, ends: Ends, latest: bool) -> DocumentDraft:
+    claims = []
+    for one in line.entities:
+        type_ = edge_type_for(one.role, key.type)
+        end = ends.find(one.entity, ROLES[one.role].end_types or fitting_types(type_, 1))
+        if isinstance(end, Key) and end in ends.documents:  # It may come later in the file.
+            end = EntityDraft(end, one.entity.source_id or one.entity.name or "")
+        claims.append(Claim(type_, end, detector="json-lines"))
+    author = line.author
+    if author and (writer := _person(author, key.source, origin)):
+        claims.append(Claim("AUTHORED_BY", writer, detector="author-field", optional=True))
+    is_open = any(group.lower() in _EVERYONE for group in line.audience)
+    return DocumentDraft(
+        key=key,
+        title=name_of(line) or id_,
+        text=line.text,
+        url=line.url,
+        summary=line.summary,
+        state=line.state,
+        labels=tuple(line.labels),
+        metadata=line.metadata or {},
+        author=_author(author) if author else None,
+        organization_id=line.organization_id,
+        document_type=line.type,
+        occurred_at=line.occurred_at,
+        updated_at=line.updated_at,
+        latest=latest,
+        audience=None if is_open else tuple(sorted(set(line.audience))) or None,
+        raw_pointer=line.raw_pointer,
+        source_event_id=line.source_event_id,
+        aliases=_aliases(line, key, id_),
+        claims=tuple(claims),
+    )
+
+
+def _author(author: AuthorField) -> Author:
+    return Author(author.id or author.email, author.display_name, author.handle, author.avatar_url)
+
+
+def _person(author: AuthorField, source: str, origin: str) -> EntityDraft | None:
+    id_ = author.id or author.handle
+    if not id_:
+        signature = Signature(author.display_name or "", author.email or "")
+        return person(signature, source, origin) if any(signature) else None
+    handle = source if source in aliases.ACCOUNT_TYPES else aliases.SHORT
+    known = (Alias(type_, value) for type_, value in ((handle, author.handle), (aliases.EMAIL, author.email)) if value)
+    key = Key("person", source, f"{origin}:{id_}" if source == SOURCE else id_)
+    return EntityDraft(key, author.display_name or author.handle or id_, tuple(known))
+
+
+def link_id(line: RelationshipLine) -> str:
+    """Its own id, or else what it says, so that a change to its other fields is its next state."""
+    return line.source_id or f"{_written(line.from_)} {line.relation or line.type} {_written(line.to)}"
+
+
+def _written(end: EndField) -> str:
+    return ":".join(filter(None, (end.type, end.source, end.alias.value if end.alias else end.source_id or end.name)))
+
+
+def assertion(line: RelationshipLine, id_: str, ends: Ends) -> Assertion:
+    return Assertion(
+        start=ends.find(line.from_, fitting_types(line.type, 0)),
+        type=line.type,
+        end=ends.find(line.to, fitting_types(line.type, 1)),
+        confidence=line.confidence,
+        detected_by=line.detected_by,
+        detector=line.detector,
+        since=line.since,
+        until=line.until,
+        citations=tuple(_citation(one, ends) for one in line.evidence),
+        relation=line.relation,
+        weight=line.weight,
+        metadata=line.metadata,
+        source_id=id_,
+    )
+
+
+def _citation(evidence: EvidenceField, ends: Ends) -> Citation:
+    end: End = ends.find(evidence.document)
+    assert isinstance(end, Key | EntityDraft | Placeholder)
+    document = end.alias if isinstance(end, Placeholder) else end if isinstance(end, Key) else end.key
+    start, stop = evidence.offset_start, evidence.offset_end
+    span = None if start is None or stop is None else (start, stop)
+    return Citation(document, evidence.type, span, evidence.confidence, evidence.quote)

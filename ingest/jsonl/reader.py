@@ -1,0 +1,178 @@
+"""Reads a file twice: first for what it holds, so that lines may come in any order, then for its documents' text."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Generator, Iterator
+from typing import NamedTuple
+
+from graph.drafts import Assertion, Batch, EntityDraft, Key
+from graph.errors import InvalidInput
+from graph.ids import digest
+from graph.ontology import load_ontology
+from ingest.connector import Context, Expected, FileFormat, Item, Listed, Problem, SourceFile
+from ingest.json_records import first_keys, json_records
+from ingest.jsonl import drafts
+from ingest.jsonl.ends import Ends
+from ingest.jsonl.lines import KINDS, DocumentLine, RelationshipLine, field_key, read_line
+
+SHOWN_FIELDS = 10
+
+_KIND = re.compile(rb'"(?:kind|type)"\s*:\s*"(\w+)"', re.IGNORECASE)
+_OTHERS = frozenset({"apiversion", "nodeid", "htmlurl", "ts", "$schema", "dependencies"})
+
+
+def _sniff(name: str, head: bytes) -> bool:
+    keys = {field_key(key) for key in first_keys(head, 1)}
+    if not keys or (keys & _OTHERS and "sourceid" not in keys):
+        return False
+    is_lines = name.lower().endswith((".jsonl", ".ndjson"))
+    kinds = {kind.decode().lower() for kind in _KIND.findall(head.replace(b"\0", b""))}
+    if keys & {"kind", "type"} and (kinds & (KINDS.keys() - {"edge", "link"}) or {"from", "to"} <= keys):
+        return True
+    if keys & {"text", "body", "content"}:
+        return bool(keys & {"title", "sourceid", "stance"}) or (is_lines and ("text" in keys or "id" in keys))
+    has_type = bool(keys & {"kind", "type"}) and (is_lines or bool(kinds & load_ontology().entity_types.keys()))
+    return has_type and bool(keys & {"name", "title"})
+
+
+def _read(file: SourceFile, context: Context) -> Generator[Item]:
+    yield from _Reader(file, context).items()
+
+
+JSON_LINES = FileFormat(
+    "JSON Lines", drafts.SOURCE, "JSON Lines of documents, entities and relationships", _sniff, _read
+)
+
+
+class _State(NamedTuple):
+    """One line's word on a key."""
+
+    number: int  # Among the file's records.
+    place: str
+    id: str
+    content: str  # A digest.
+
+
+class _Reader:
+    def __init__(self, file: SourceFile, context: Context) -> None:
+        self._file, self._origin, self._context = file, file.origin, context
+        self._ends = Ends()
+        self._states: dict[Key, dict[int | None, _State]] = defaultdict(dict)  # By `updatedAt`.
+        self._entities: dict[Key, EntityDraft] = {}
+        self._links: dict[str, tuple[str, RelationshipLine]] = {}
+        self._said: set[str] = set()
+        self._namesakes: Counter[object] = Counter()
+        self._unknown: Counter[str] = Counter()
+        self._complete = True
+
+    def items(self) -> Iterator[Item]:
+        yield from self._survey()
+        if self._unknown:
+            names = ", ".join(name[:60] for name, _ in self._unknown.most_common(SHOWN_FIELDS))
+            yield Problem(f"fields that the format lacks were kept as metadata: {names}")
+        yield Expected(len(self._states) + len(self._links))
+        yield from self._leave_to_other_files()
+        yield Batch(entities=list(self._entities.values()), origin=self._origin)
+        yield from self._documents()
+        links: list[Assertion] = []
+        for id_, (place, line) in self._links.items():
+            try:
+                links.append(drafts.assertion(line, id_, self._ends))
+            except InvalidInput as error:
+                yield Problem(f"{place}: {error}", skipped=1)
+        yield Batch(assertions=links, origin=self._origin)
+        if self._complete:
+            yield Listed(self._origin, None, None, frozenset(self._links))
+        else:
+            yield Problem("some lines could not be read, so this import removes nothing")
+
+    def _survey(self) -> Iterator[Problem]:
+        for number, record in enumerate(json_records(self._file.path)):
+            if self._context.stopped.is_set():
+                raise InvalidInput("the import was stopped")
+            if isinstance(record, Problem):
+                self._complete &= not record.skipped
+                yield record
+                continue
+            place, value = record
+            try:
+                line = read_line(value)
+            except InvalidInput as error:
+                self._complete = False
+                yield Problem(f"{place}: {error}", skipped=1)
+                continue
+            content = digest(value)
+            if content not in self._said:  # A line that is repeated word for word counts once.
+                self._said.add(content)
+                self._unknown.update((line.model_extra or {}).keys())
+                if isinstance(line, RelationshipLine):
+                    yield from self._note_link(line, place)
+                else:
+                    yield from self._note(line, _State(number, place, drafts.id_of(line), content))
+
+    def _apart(self, id_: str, kind: object) -> str:
+        """Lines with no id of their own that would get the same one are numbered."""
+        self._namesakes[kind, id_] += 1
+        return id_ if self._namesakes[kind, id_] == 1 else f"{id_} ({self._namesakes[kind, id_]})"
+
+    def _note_link(self, line: RelationshipLine, place: str) -> Iterator[Problem]:
+        id_ = line.source_id or self._apart(drafts.link_id(line), None)
+        if id_ in self._links:
+            yield _replaced(self._links[id_][0], place, id_)
+        self._links[id_] = place, line
+
+    def _note(self, line: drafts.Keyed, state: _State) -> Iterator[Problem]:
+        is_document = isinstance(line, DocumentLine)
+        if isinstance(line, DocumentLine) and not line.source_id:
+            state = state._replace(id=self._apart(state.id, (line.type, line.source)))
+        key = drafts.key_of(line, state.id, self._origin)
+        at = line.updated_at if isinstance(line, DocumentLine) else None
+        if earlier := self._states[key].get(at):
+            yield _replaced(earlier.place, state.place, state.id)
+        self._states[key][at] = state
+        self._ends.add(key, state.id, drafts.name_of(line))
+        self._entities.pop(key, None)
+        if is_document:
+            self._ends.documents.add(key)
+        if not isinstance(line, DocumentLine):
+            self._entities[key] = drafts.entity_draft(line, key, state.id)
+
+    def _leave_to_other_files(self) -> Iterator[Problem]:
+        """Two files that said different things of one key, with no dates, would replace each other at every import."""
+        for key, states in list(self._states.items()):
+            if state := states.get(None):
+                here = f"{self._file.name}, {state.place}"
+                place, content = self._context.met.setdefault(key, (here, state.content))
+                if (place, content) != (here, state.content):
+                    del self._states[key]
+                    self._entities.pop(key, None)
+                    if content != state.content:
+                        yield Problem(f"{state.place}: {state.id[:100]!r} was already read from {place}", skipped=1)
+
+    def _documents(self) -> Iterator[Item]:
+        wanted = {
+            state.number: (key, state, at == (None if None in states else max(filter(None, states), default=0)))
+            for key, states in self._states.items()
+            if key not in self._entities
+            for at, state in states.items()
+        }
+        for number, record in enumerate(json_records(self._file.path) if wanted else ()):
+            if number not in wanted:
+                continue
+            key, state, latest = wanted.pop(number)
+            if isinstance(record, Problem) or digest(record[1]) != state.content:
+                break
+            try:
+                if isinstance(line := read_line(record[1]), DocumentLine):
+                    draft = drafts.document_draft(line, key, state.id, self._origin, self._ends, latest)
+                    yield Batch([draft], origin=self._origin)
+            except InvalidInput as error:
+                yield Problem(f"{state.place}: {error}", skipped=1, spares=key)
+        else:
+            if not wanted:
+                return
+        raise InvalidInput("it changed while it was read; import it again")
+
+
+def _replaced(earlier: str, later: str, id_: str) -> Problem:
+    return Problem(f"{earlier}: {later} has the same id, {id_[:100]!r}, and replaces it", skipped=1)
