@@ -21,7 +21,7 @@ _GITHUB_REPOSITORY = re.compile(r"(github\.com/[\w.-]+/[\w.-]+?)(?:\.git)?/?(?:[
 _LINEAR_ISSUE = re.compile(r"linear\.app/[\w-]+/issue/([a-z][a-z0-9]*-\d+)\b")
 _NOTION_PAGE = re.compile(r"(?:[\w-]+\.)?notion\.(?:so|site|com)/(?:[^?#]*[/-])?([0-9a-f]{32})\b")
 _NOTION_PEEK = re.compile(r"[?&]p=([0-9a-f]{32})\b")
-_SLACK_MESSAGE = re.compile(r"[\w.-]+\.slack\.com/archives/(\w+)/p(\d{10})(\d{6})\b")
+_SLACK_MESSAGE = re.compile(r"(?:[\w.-]+\.)?slack\.com/archives/(\w+)/p(\d{10})(\d{6})\b")
 _DISCORD_MESSAGE = re.compile(r"(?:\w+\.)?discord(?:app)?\.com/channels/[\w@]+/\d+/(\d+)\b")
 
 

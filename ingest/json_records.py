@@ -20,7 +20,7 @@ MAX_DEPTH = 100
 _SAMPLE = 8192
 _GAP = re.compile(r"(?:[\s,\ufeff\x1a\x1e]+|(?://|#).*)*+")  # Between records a comma or a comment does no harm.
 _RECORD_START = re.compile(r'\ufeff?\{\s*["}]')
-_OPENING = re.compile(r'\A\s*(?:\[\s*)*\{|^\{"', re.MULTILINE)
+_OPENING = re.compile(r'\A\s*(?:\[\s*)*\{|^\{\s*"', re.MULTILINE)
 _TOKEN = re.compile(r'"((?:[^"\\\n]++|\\.)*+)"(\s*:)?|[{}]|\n(?=\{")')
 _UNDECODED = re.compile(r"[\udc80-\udcff]")
 _UNSTORABLE = re.compile(r"\\u(?:0000|[dD][89a-fA-F])")

@@ -1,0 +1,1 @@
+"""Discord: the JSON that DiscordChatExporter writes."""

@@ -1,0 +1,1 @@
+"""Slack: a workspace's export, and the Events API."""
