@@ -127,7 +127,7 @@ def _ticket(key: Key, origin: str, parts: Mapping[str, Json]) -> DocumentDraft:
     keys = (Alias(aliases.TICKET, one) for one in (item["identifier"], *(item.get("previousIdentifiers") or ())))
     return DocumentDraft(
         key,
-        item["title"].strip() or item["identifier"],
+        (item["title"] or "").strip() or item["identifier"],
         str(text),
         state=state,
         labels=labels,
