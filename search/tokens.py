@@ -1,8 +1,7 @@
-"""The embedder's tokens, and where each lies in a text."""
+"""A model's tokens, and where each lies in a text."""
 
 import re
 import unicodedata
-from collections.abc import Iterator
 from functools import lru_cache
 from pathlib import Path
 
@@ -24,17 +23,25 @@ REMEMBERED_WORDS = 20_000
 LONGEST_REMEMBERED = 100  # Code points. Anything longer is a blob that will not come again.
 
 
-class Tokenizer:
-    """A BERT WordPiece tokenizer. Safe to share between threads.
+def encodable(text: str) -> str:
+    """Without the lone surrogates that UTF-8 cannot carry."""
+    return _SURROGATE.sub("\ufffd", text)
 
-    `tokenizers` 1 reports no offsets, so spans come from laying each word's pieces back over the word.
-    """
+
+def open_tokenizer(path: Path) -> tokenizers.Tokenizer:
+    """Pads and cuts nothing, whatever the file says, and reads a text's own "[SEP]" as plain text."""
+    tokenizer = tokenizers.Tokenizer.from_file(str(path))
+    tokenizer.no_padding()
+    tokenizer.no_truncation()
+    tokenizer.encode_special_tokens = True
+    return tokenizer
+
+
+class Tokenizer:
+    """A BERT WordPiece tokenizer, which is quick because it remembers words. Safe to share between threads."""
 
     def __init__(self, path: Path) -> None:
-        tokenizer = tokenizers.Tokenizer.from_file(path)
-        tokenizer.padding = None  # The published file pads and cuts everything to 128 tokens.
-        tokenizer.truncation = None
-        self._compiled = tokenizer.compile()
+        self._tokenizer = open_tokenizer(path)
         self._remembered = lru_cache(REMEMBERED_WORDS)(self._word_spans)
 
     def spans(self, text: str) -> list[tuple[int, int]]:
@@ -52,27 +59,13 @@ class Tokenizer:
 
     def ids(self, text: str, limit: int) -> list[int]:
         """The model's input: the first `limit` tokens between its start and end marks."""
-        ids = self._compiled.encode(_SURROGATE.sub("\ufffd", text), encode_special_tokens=True).ids
+        ids: list[int] = self._tokenizer.encode(encodable(text)).ids
         return ids if len(ids) <= limit + 2 else [*ids[: limit + 1], ids[-1]]
 
     def _word_spans(self, word: str) -> tuple[tuple[int, int], ...]:
-        pieces = self._compiled.tokenize(
-            _SURROGATE.sub("\ufffd", word), add_special_tokens=False, encode_special_tokens=True
-        )
-        if len(pieces) <= 1:
-            return ((0, len(word)),) * len(pieces)
-        origins = list(_origins(word)) or [0]
-        starts, read = [], 0
-        for piece in pieces:
-            starts.append(origins[min(read, len(origins) - 1)] if read else 0)
-            read += len(piece.removeprefix("##"))
-        # Pieces share a character where it decomposes, as a Hangul syllable does.
+        offsets = self._tokenizer.encode(encodable(word), add_special_tokens=False).offsets
+        if not offsets:
+            return ()
+        starts = [0, *sorted(start for start, _ in offsets[1:])]
+        # Pieces share a character where it decomposes, as a Hangul syllable does. An accent stays with its letter.
         return tuple((start, max(end, start + 1)) for start, end in zip(starts, [*starts[1:], len(word)], strict=True))
-
-
-def _origins(word: str) -> Iterator[int]:
-    """For each character of the word as BERT normalises it, the position that it came from."""
-    for position, character in enumerate(word):
-        for part in unicodedata.normalize("NFD", character):
-            if unicodedata.category(part) not in ("Mn", "Cc", "Cf", "Co", "Cs") and part != "\ufffd":
-                yield position
