@@ -26,6 +26,7 @@ from ingest.live.syncing import Means
 from ingest.raw import RawStore
 from search.models import LocalEmbedder
 from search.stack import SearchConfig, SearchStack, open_search
+from search.tuning import EDGES, Tuning
 
 
 @dataclass(frozen=True, slots=True)
@@ -53,6 +54,11 @@ def search_config(settings: Settings, engines: Engines) -> SearchConfig:
         qdrant_key=reveal(settings.qdrant_key),
         qdrant_path=None if settings.qdrant_url else DataFolder(settings.data_dir).part("qdrant"),
         index_prefix=settings.index_prefix,
+        tuning=Tuning(
+            settings.search_graph_weight,
+            settings.search_graph_hops,
+            {intent: tuple(sorted(getattr(settings, f"search_{intent}_edges"))) for intent in EDGES},
+        ),
     )
 
 

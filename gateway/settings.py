@@ -42,11 +42,18 @@ def _absolute(path: Path) -> Path:
         raise ValueError(str(error)) from error
 
 
+def _edge_types(names: frozenset[str]) -> frozenset[str]:
+    if not all(name.isascii() and name.isidentifier() and name[0] != "_" for name in names):
+        raise ValueError("use relationship types, such as OWNED_BY, with commas between them")
+    return frozenset(name.upper() for name in names)
+
+
 def _words(value: object) -> object:
     return value.lower().replace(",", " ").split() if isinstance(value, str) else value
 
 
 Words = Annotated[frozenset[str], NoDecode, BeforeValidator(_words)]
+Edges = Annotated[Words, AfterValidator(_edge_types)]
 Name = Annotated[str, AfterValidator(_name)]
 Folder = Annotated[Path, AfterValidator(_absolute)]
 HttpUrl = Annotated[str, _url("http", "https")]
@@ -70,6 +77,13 @@ class Settings(BaseSettings):
     max_webhook_bytes: int = Field(default=25 * 2**20, ge=1024)  # GitHub sends up to 25 MB.
     webhook_attempts: int = Field(default=8, ge=1)
     webhook_retention_days: float = Field(default=30, gt=0, le=36_500)
+
+    search_graph_weight: float = Field(default=1, ge=0, le=10)
+    search_graph_hops: int = Field(default=2, ge=0, le=3)
+    search_ownership_edges: Edges = frozenset({"OWNED_BY", "MEMBER_OF"})
+    search_dependency_edges: Edges = frozenset({"DEPENDS_ON", "BLOCKED_BY", "RESOLVES"})
+    search_alignment_edges: Edges = frozenset({"ALIGNS_WITH_GOAL"})
+    search_general_edges: Edges = frozenset()
 
     belief_document_types: Words = frozenset({"doc", "page"})
     belief_ignored_sources: Words = frozenset({"slack", "discord", "linear", "github"})

@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections.abc import Iterable
 from typing import NamedTuple
 
 from graph import aliases
@@ -52,3 +53,8 @@ def phrase_of(alias_type: str, value: str, entity_type: str) -> str | None:
     found = [word.folded for word in words_of(unqualified(value))]
     phrase = " ".join(found)
     return phrase if len(found) <= MOST_WORDS and _LETTER.search(phrase) else None
+
+
+def phrase_key(words: Iterable[Word]) -> str:
+    """What to look aliases up by, in place of a key. No key starts with a space."""
+    return "".join(f" {word.folded}" for word in words)

@@ -1,83 +1,138 @@
 """Seed and expand: the best candidates pass part of their score along edges, to entities found or not yet found."""
 
 import math
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
-from graph.records import EdgeRecord, Hop, PathRecord
+from graph.records import EdgeRecord, Hop, PathRecord, Step
+from graph.traversal import Walker
+from search.fusion import best
 from search.questions import Intent
+from search.results import Bridge
+from search.tuning import Tuning
 
-SHARE = 0.6  # Of a score, at each hop.
-FULL_SCORE = 1.0  # No seed passes on more than one that is first in both BM25 and embeddings.
+SHARE = 0.8  # Of a score, at each hop.
+FULL_SCORE = 2.0  # No seed passes on more than one that is named, and first in both BM25 and embeddings.
 HUB_DEGREE = 20  # An entity with more edges than this says less about each of them.
-FAN_OUT = 4  # A seed with more edges of one type than this passes less along each.
+FAN_OUT = 4  # A seed with more edges of one kind than this passes less along each.
 FAINT = 0.01  # A smaller gain is no reason to show an entity.
+SECOND_GAIN = 0.5  # What counts of an entity's second best gain. The rest count for nothing.
+MARGIN = 0.05
+EDGES_PER_SEED = 100
+ONWARD_SEEDS = 10
 
-# These lead to more on the same subject. Others, such as to an author or a container, lead somewhere broader.
-TOPICAL = frozenset(
-    {"REFERENCES", "MENTIONS", "RESOLVES", "IMPLEMENTS", "DUPLICATES", "RELATES_TO"}
-    | {"SUPERSEDES", "SUPPORTS", "CONTRADICTS", "DERIVED_FROM"}
-)
-OTHER_EDGE_WEIGHT = 0.3
+# What an edge passes on in a general search: the way it points, and against it.
+_SAME_MATTER, _CITATION = (1.0, 1.0), (0.6, 0.4)
+WEIGHTS = {
+    **dict.fromkeys(("RESOLVES", "IMPLEMENTS", "DUPLICATES", "SUPERSEDES"), _SAME_MATTER),
+    **dict.fromkeys(("RELATES_TO", "SUPPORTS", "CONTRADICTS", "DERIVED_FROM", "BLOCKED_BY"), (0.6, 0.6)),
+    "REFERENCES": _CITATION,
+    "MENTIONS": (1.25, 0.4),  # A sure mention has a confidence of 0.8.
+}
+OTHER_WEIGHTS = (0.2, 0.2)  # These lead somewhere broader, such as to an author or a container.
 
 
 @dataclass(frozen=True, slots=True)
 class Route:
     types: tuple[str, ...] | None  # None is every type.
     hops: int
+    favoured: tuple[str, ...] = ()  # These pass on in full, both ways.
 
-    def weight(self, edge: EdgeRecord) -> float:
-        wanted = self.types is not None or edge.relationship_type in TOPICAL
-        return edge.confidence * (1 if wanted else OTHER_EDGE_WEIGHT)
+    @classmethod
+    def of(cls, intent: Intent, tuning: Tuning, asked: bool = False) -> "Route":
+        """A question about something known keeps to its intent's edges. A word such as "owner" only favours them."""
+        edges = () if intent == "general" else tuning.edges[intent]
+        if asked and edges:
+            return cls(edges, tuning.graph_hops, edges)
+        general = tuning.edges["general"]
+        return cls((*general, *edges) if general else None, min(tuning.graph_hops, 1), edges)
 
-
-ROUTES: dict[Intent, Route] = {
-    "ownership": Route(("OWNED_BY", "MEMBER_OF"), hops=2),
-    "dependency": Route(("DEPENDS_ON", "BLOCKED_BY", "RESOLVES"), hops=2),
-    "alignment": Route(("ALIGNS_WITH_GOAL",), hops=2),
-    "general": Route(None, hops=1),
-}
+    def weight(self, step: Step) -> float:
+        type_ = step.edge.relationship_type
+        along, against = _SAME_MATTER if type_ in self.favoured else WEIGHTS.get(type_, OTHER_WEIGHTS)
+        weight = min(1, step.edge.confidence * (along if step.end_id == step.edge.to_id else against))
+        return weight if WEIGHTS.get(type_) == _SAME_MATTER else weight * _damping(step.end_degree, HUB_DEGREE)
 
 
 @dataclass(frozen=True, slots=True)
 class Gain:
-    """What the graph adds to an entity's score, and the walk from a seed that gives it."""
+    """What the graph adds to an entity's score, and the walk or the bridge from a seed that gives it."""
 
     score: float
+    seed_score: float = math.inf
     edges: tuple[EdgeRecord, ...] = ()
+    bridge: Bridge | None = None
+    chunk_id: str | None = None
+
+    def on_top_of(self, own: float, weight: float) -> float:
+        """An entity never passes the seed that raised it, so the graph takes no first place from the text."""
+        # Those that would pass it keep their order, just below it.
+        wanted = own + self.score * weight
+        room = self.seed_score * (1 - MARGIN / (1 + wanted)) - own
+        return max(0, min(self.score * weight, room))
 
 
-def spread(sources: Mapping[str, Gain], hops: Mapping[str, Hop], route: Route) -> dict[str, Gain]:
-    """What each neighbour gains from one hop."""
-    offers = []
+async def expand(walker: Walker, seeds: Mapping[str, float], route: Route, read: set[str]) -> list[tuple[str, Gain]]:
+    """Every offer that the seeds make. The ids of the edges that were read are added to `read`."""
+    frontier = {id: Gain(min(score, FULL_SCORE), score) for id, score in seeds.items()}
+    offers: list[tuple[str, Gain]] = []
+    for _ in range(route.hops):
+        if not frontier:
+            break
+        hops = await walker.hop(list(frontier), route.types, "both", EDGES_PER_SEED)
+        read.update(step.edge.id for hop in hops.values() for step in hop.steps)
+        made = spread(frontier, hops, route)
+        offers += made
+        onward = dict(sorted((offer for offer in made if offer[0] not in seeds), key=lambda offer: offer[1].score))
+        frontier = {id: onward[id] for id in best({id: gain.score for id, gain in onward.items()}, ONWARD_SEEDS)}
+    return offers
+
+
+def spread(sources: Mapping[str, Gain], hops: Mapping[str, Hop], route: Route) -> list[tuple[str, Gain]]:
+    """What each source offers each neighbour in one hop, by the best edge between them."""
+    offers: list[tuple[str, Gain]] = []
     for id, source in sources.items():
         visited = {id}.union(*((edge.from_id, edge.to_id) for edge in source.edges))
         steps = [step for step in hops[id].steps if step.end_id not in visited] if id in hops else []
-        siblings = Counter(step.edge.relationship_type for step in steps)
+        siblings = Counter(map(_kind, steps))
+        own: dict[str, Gain] = {}
         for step in steps:
-            damping = _damping(siblings[step.edge.relationship_type], FAN_OUT) * _damping(step.end_degree, HUB_DEGREE)
-            score = SHARE * min(source.score, FULL_SCORE) * route.weight(step.edge) * damping
-            if score >= FAINT:
-                offers.append((step.end_id, Gain(score, (*source.edges, step.edge))))
-    return strongest(offers)
+            score = SHARE * source.score * route.weight(step) * _damping(siblings[_kind(step)], FAN_OUT)
+            if score >= FAINT and (step.end_id not in own or score > own[step.end_id].score):
+                own[step.end_id] = replace(source, score=score, edges=(*source.edges, step.edge))
+        offers += own.items()
+    return offers
 
 
-def answered(paths: Iterable[PathRecord]) -> dict[str, Gain]:
+def answered(paths: Iterable[PathRecord]) -> list[tuple[str, Gain]]:
     """What the end of each answer gains. It was asked for, so it is not damped, however many edges it has."""
-    return strongest(
-        (path.end_id, Gain(FULL_SCORE * path.confidence * SHARE ** ((len(path.edges) - 1) / 2), path.edges))
-        for path in paths
-    )
+    return [
+        (path.end_id, Gain(FULL_SCORE * path.confidence * SHARE ** len(path.edges), edges=path.edges)) for path in paths
+    ]
 
 
-def strongest(offers: Iterable[tuple[str, Gain]]) -> dict[str, Gain]:
-    """Each entity's best gain. Gains are not summed, or a page that links to everything would win every search."""
-    gains: dict[str, Gain] = {}
+def gathered(offers: Iterable[tuple[str, Gain]]) -> dict[str, Gain]:
+    """Each entity's best gain and part of its second. Were all summed, a page that links to everything would win."""
+    grouped: dict[str, list[Gain]] = defaultdict(list)
     for id, gain in offers:
-        if id not in gains or gain.score > gains[id].score:
-            gains[id] = gain
+        if not gain.edges or all(gain.edges != other.edges for other in grouped[id]):
+            grouped[id].append(gain)
+    gains = {}
+    for id, found in grouped.items():
+        first, second, *_ = [*sorted(found, key=lambda gain: -gain.score), Gain(0, 0)]
+        gains[id] = Gain(
+            first.score + SECOND_GAIN * second.score,
+            max(first.seed_score, second.seed_score),
+            tuple(dict.fromkeys((*first.edges, *second.edges))),
+            first.bridge or second.bridge,
+            first.chunk_id or second.chunk_id,
+        )
     return gains
+
+
+def _kind(step: Step) -> tuple[str, bool]:
+    return step.edge.relationship_type, step.end_id == step.edge.to_id
 
 
 def _damping(count: int, ordinary: int) -> float:

@@ -1,7 +1,7 @@
 """Reads candidates back from Neo4j, which has the last word on what exists, holds and may be read."""
 
 import asyncio
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping, Sequence
 
 from graph.reader import Reader
 from graph.records import ChunkRecord, EntityRecord
@@ -9,15 +9,20 @@ from search.fusion import Rankings
 from search.indexes import Match
 
 
+def exists(entity: EntityRecord, as_of: int | None) -> bool:
+    ends = (at for at in (entity.removed_at, entity.archived_at) if at is not None)
+    return all(as_of is not None and as_of < at for at in ends)
+
+
 class Hydration:
-    """The records behind one search. Each method that reads costs two statements, sent together."""
+    """The records behind one search. Each method that reads costs up to two statements, sent together."""
 
     def __init__(self, reader: Reader, as_of: int | None) -> None:
         self._reader = reader
         self._as_of = as_of
         self._entities: dict[str, EntityRecord] = {}
         self._chunks: dict[str, ChunkRecord] = {}
-        self._first_chunks: dict[str, ChunkRecord] = {}
+        self._shown: dict[str, ChunkRecord] = {}  # By entity.
 
     def remember(self, entities: Iterable[EntityRecord]) -> None:
         self._entities.update((entity.id, entity) for entity in entities)
@@ -25,40 +30,53 @@ class Hydration:
     async def confirm(self, rankings: Rankings, entity_ids: Iterable[str]) -> Rankings:
         """The rankings with only these entities, less every match that is stale."""
         wanted = set(entity_ids)
-        chunk_ids = {m.chunk_id for found in rankings.values() for m in found if m.chunk_id and m.entity_id in wanted}
-        if wanted:
-            entities, self._chunks = await asyncio.gather(
-                self._reader.entities(list(wanted)), self._reader.chunks(list(chunk_ids))
-            )
-            self.remember(entities.values())
+        await self._read([match for found in rankings.values() for match in found if match.entity_id in wanted])
         return {
             name: [match for match in found if match.entity_id in wanted and self._holds(match)]
             for name, found in rankings.items()
         }
 
-    async def load(self, entity_ids: list[str]) -> None:
+    async def passages(self, matches: Sequence[Match]) -> list[tuple[Match, str, ChunkRecord]]:
+        """The title and the chunk of each match that has one and is not stale."""
+        await self._read(matches)
+        return [
+            (match, self._entities[match.entity_id].name, self._chunks[match.chunk_id])
+            for match in matches
+            if match.chunk_id and self._holds(match)
+        ]
+
+    def show(self, chunk_ids: Mapping[str, str]) -> None:
+        """Choose these confirmed chunks for the entities that have none yet."""
+        self._shown = {id_: self._chunks[chunk] for id_, chunk in chunk_ids.items()} | self._shown
+
+    async def load(self, entity_ids: Iterable[str]) -> None:
         """Read the entities that no index offered, each with the first chunk of the version that held."""
-        if entity_ids:
-            entities, self._first_chunks = await asyncio.gather(
-                self._reader.entities(entity_ids), self._reader.first_chunks(entity_ids, self._as_of)
+        if missing := [id_ for id_ in entity_ids if self.shown(id_) is None]:
+            entities, chunks = await asyncio.gather(
+                self._reader.entities(missing), self._reader.first_chunks(missing, self._as_of)
             )
             self.remember(entities.values())
+            self._shown = chunks | self._shown
 
-    def exists(self, entity: EntityRecord) -> bool:
-        ends = (at for at in (entity.removed_at, entity.archived_at) if at is not None)
-        return all(self._as_of is not None and self._as_of < at for at in ends)
-
-    def shown(self, entity_id: str, chunk_id: str | None) -> tuple[EntityRecord, ChunkRecord | None] | None:
+    def shown(self, entity_id: str) -> tuple[EntityRecord, ChunkRecord | None] | None:
         """None for what is no hit: a placeholder, or a document with no version at the time."""
         entity = self._entities.get(entity_id)
-        if entity is None or entity.placeholder or not self.exists(entity):
+        if entity is None or entity.placeholder or not exists(entity, self._as_of):
             return None
-        chunk = self._chunks.get(chunk_id) if chunk_id else self._first_chunks.get(entity_id)
+        chunk = self._shown.get(entity_id)
         return None if entity.version_id and chunk is None else (entity, chunk)
+
+    async def _read(self, matches: Sequence[Match]) -> None:
+        ids = {match.entity_id for match in matches} - self._entities.keys()
+        chunk_ids = {match.chunk_id for match in matches if match.chunk_id} - self._chunks.keys()
+        if ids or chunk_ids:
+            entities, chunks = await asyncio.gather(self._reader.entities(ids), self._reader.chunks(chunk_ids))
+            self.remember(entities.values())
+            self._chunks |= chunks
 
     def _holds(self, match: Match) -> bool:
         entity = self._entities.get(match.entity_id)  # One that has been merged away is known by another id.
-        if entity is None or entity.placeholder or not self.exists(entity):
+        if entity is None or entity.placeholder or not exists(entity, self._as_of):
             return False
         if match.chunk_id is None:
             return True

@@ -1,7 +1,7 @@
 """What the indexer asks of an index, and what a query gets back from one."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Protocol, runtime_checkable
 
 from graph.jobs import IndexEntry, IndexJob
@@ -11,6 +11,7 @@ from graph.jobs import IndexEntry, IndexJob
 class Match:
     entity_id: str
     chunk_id: str | None = None
+    score: float = field(default=0.0, compare=False)  # 0 from an engine that gives none.
 
 
 @runtime_checkable

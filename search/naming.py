@@ -1,27 +1,25 @@
 """Works out which entities a query names, and how surely, from the aliases that its words match."""
 
-import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 from graph.aliases import NAME, SHORT, alias_key
+from graph.phrases import MOST_WORDS, phrase_key, words_of
 from graph.records import AliasMatch, EntityRecord
 from search.query import Query
 from search.questions import Question
-from search.words import bare, content_words, words
+from search.words import STOP_WORDS, bare
 
-NAME_TOKENS = 8  # The longest name that is looked for inside a query. A whole query or a subject may be longer.
-SCANNED_TOKENS = 48
+NAME_WORDS = 12  # The longest name that is looked for inside a query. A whole query or a subject may be longer.
+SCANNED_WORDS = 48
 
 # What being named adds to a score, where first in both BM25 and embeddings is worth 1.
 IDENTIFIED = 10.0  # More than everything else together: a direct look-up comes first.
 WHOLE = 1.0  # The name is the whole query, or the subject of its question.
 DISTINCTIVE = 0.8  # Several words, or a path.
-CAPITALISED = 0.4
+CAPITALISED = 0.6
 ORDINARY = 0.1  # One plain word, which is probably not meant as a name.
-
-_POSSESSIVE = re.compile(r"['’]s$")
 
 Aliases = Mapping[str, Sequence[AliasMatch]]  # By alias key.
 
@@ -62,7 +60,9 @@ def named_weights(query: Query, aliases: Aliases) -> dict[str, float]:
         if span.key in aliases and taken.isdisjoint(span.tokens):
             taken.update(span.tokens)
             share(span.key, span.weight)
-    for key in _whole_keys(query):
+    *exact, loose = _whole_keys(query)
+    share(loose, DISTINCTIVE)
+    for key in exact:
         share(key, WHOLE)
     for key in query.identifiers:
         for match in aliases.get(key, ()):
@@ -83,19 +83,15 @@ def subjects(question: Question, aliases: Aliases) -> list[EntityRecord]:
 
 
 def _whole_keys(query: Query) -> list[str]:
-    return [alias_key(query.text), alias_key(bare(query.text))]
+    return [alias_key(query.text), alias_key(bare(query.text)), phrase_key(words_of(query.text)[: MOST_WORDS + 1])]
 
 
 def _spans(query: Query) -> Iterator[_Span]:
-    tokens = query.text.split()[:SCANNED_TOKENS]
-    counts = [len(content_words(words(token))) for token in tokens]
-    for start in range(len(tokens)):
-        for end in range(start + 1, min(start + NAME_TOKENS, len(tokens)) + 1):
-            if not (count := sum(counts[start:end])):
-                continue
-            written = " ".join(tokens[start:end])
-            name = bare(written)
-            weight = DISTINCTIVE if count > 1 else CAPITALISED if start and name[:1].isupper() else ORDINARY
-            # A name may end in its own bracket or full stop, as "Mercury (planet)" and "Acme Inc." do.
-            for form in dict.fromkeys((written.rstrip("?!,;:"), name, _POSSESSIVE.sub("", name))):
-                yield _Span(alias_key(form), range(start, end), weight)
+    found = words_of(query.text)[:SCANNED_WORDS]
+    telling = [word.folded not in STOP_WORDS for word in found]
+    for start in range(len(found)):
+        for end in range(start + 1, min(start + NAME_WORDS, len(found)) + 1):
+            if count := sum(telling[start:end]):
+                capitals = sum(query.text[word.start].isupper() for word in found[max(start, 1) : end])
+                weight = DISTINCTIVE if max(count, capitals) > 1 else CAPITALISED if capitals else ORDINARY
+                yield _Span(phrase_key(found[start:end]), range(start, end), weight)

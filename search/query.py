@@ -1,11 +1,12 @@
 """Parses a query, and plans what Meilisearch is asked."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from graph.aliases import alias_key
 from graph.errors import LimitExceeded
 from search.meili import KeywordQuery
+from search.narrowing import SearchFilter
 from search.questions import Intent, Question, classify, recognise
 from search.words import bare, content_words, words
 
@@ -39,6 +40,7 @@ class Query:
     only_identifiers: bool
     intent: Intent
     question: Question | None
+    filter: SearchFilter = field(default_factory=SearchFilter)
 
 
 def parse(raw: str) -> Query:

@@ -1,11 +1,16 @@
 """What a search is asked, and what it returns."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Literal
 
 from graph.records import ChunkRecord, EdgeRecord, EntityRecord, PathRecord
+from search.narrowing import SearchFilter
+from search.questions import Intent
 
 Mode = Literal["hybrid", "knowledge", "graph"]
+
+SEEN_LENGTH = 8  # So much of an id tells it from the others of one search.
 
 
 @dataclass(frozen=True, slots=True)
@@ -13,8 +18,32 @@ class SearchRequest:
     query: str
     mode: Mode = "hybrid"
     first: int = 10
-    rerank: bool | None = None
+    rerank: bool | None = None  # None leaves it to the settings.
     as_of: int | None = None  # An instant; None is now.
+    filter: SearchFilter = field(default_factory=SearchFilter)
+    seen: frozenset[str] = frozenset()  # The starts of the ids on earlier pages, which this one leaves out.
+    lifts: Mapping[str, float] = field(default_factory=dict)  # Added to the scores of these entities, if found.
+
+
+@dataclass(frozen=True, slots=True)
+class Bridge:
+    """A name that a hit shares with a better one. It is a hint for ranking, and no relationship."""
+
+    name: str
+    entity_id: str
+
+
+@dataclass(frozen=True, slots=True)
+class Explanation:
+    """The parts add up to the score."""
+
+    ranks: Mapping[str, int] = field(default_factory=dict)  # From 1, in each ranking that offered it.
+    text: float = 0.0
+    name: float = 0.0  # For being named in the query.
+    graph: float = 0.0
+    rerank: float = 0.0  # Negative where the reranker lowered it.
+    feedback: float = 0.0
+    bridge: Bridge | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -23,6 +52,7 @@ class Hit:
     entity: EntityRecord
     chunk: ChunkRecord | None = None  # None for an entity that is not a document.
     rationale: tuple[EdgeRecord, ...] = ()  # The edges that brought it in or raised it.
+    explanation: Explanation = field(default_factory=Explanation)
 
 
 @dataclass(frozen=True, slots=True)
@@ -30,3 +60,8 @@ class SearchResult:
     hits: list[Hit] = field(default_factory=list)
     answers: list[PathRecord] = field(default_factory=list)
     degraded: list[str] = field(default_factory=list)  # The parts of the search that it had to do without.
+    intent: Intent = "general"
+    has_more: bool = False
+    reranked: bool = False
+    timings: Mapping[str, float] = field(default_factory=dict)  # Milliseconds by stage. Some stages overlap.
+    considered: tuple[str, ...] = ()  # The ids of the edges that the expansion read.

@@ -1,59 +1,41 @@
-"""The search pipeline: parse, fan out, fuse, expand through the graph, hydrate."""
+"""The search pipeline: parse, fan out, fuse, rerank, expand through the graph, hydrate."""
 
 import asyncio
-import logging
-from collections.abc import Awaitable, Mapping, Sequence
+from collections.abc import Container, Mapping
 from dataclasses import dataclass, field
-from typing import TypeVar
 
-from graph.errors import InvalidInput, LimitExceeded, Unavailable
-from graph.records import EntityRecord, PathRecord, Scope, When
+from graph.errors import InvalidInput, LimitExceeded
+from graph.records import PathRecord, Scope, When
 from graph.store import Graph
-from search import expansion, fusion, naming
-from search.expansion import Gain
+from search import bridges, expansion, fusion
+from search.answers import answer
+from search.bridges import Bridges
+from search.expansion import Gain, Route
 from search.filters import visible
 from search.fusion import Rankings
 from search.hydration import Hydration
-from search.meili import KeywordIndex
-from search.query import Query, parse, plan_keywords
-from search.questions import Ask, Question
-from search.results import Hit, SearchRequest, SearchResult
-from search.vector_indexes import DenseIndex, SparseIndex
+from search.legs import Legs
+from search.named import Named, look_up
+from search.query import Query, parse
+from search.results import SEEN_LENGTH, Explanation, Hit, SearchRequest, SearchResult
+from search.stages import Stages
+from search.tuning import Reranking, Tuning
 
-log = logging.getLogger(__name__)
-
-T = TypeVar("T")
-
-MAX_HITS = 1000  # Meilisearch returns no more.
+MAX_HITS = 1000  # Over all pages. Meilisearch returns no more.
 DEPTH = 50  # Entities asked of each ranking, at the least.
 SPARE_HITS = 20  # Candidates read beyond those asked for, in case some turn out to be stale or placeholders.
 TEXT_SEEDS = 5
 NAMED_SEEDS = 10
-EDGES_PER_SEED = 50
-ANSWER_HOPS = 2
 MIN_ANSWERS = 50  # Answers are not cut below this, however few hits are asked for.
-GRAPH_SECONDS = 20.0  # Neo4j takes seconds to plan its first statements, and a search must wait for it anyway.
-RESOLVED_HASHES = 3  # Each costs a look-up of its own.
 
 
 @dataclass(frozen=True, slots=True)
-class _Named:
-    """The entities that a query names."""
-
-    entities: Mapping[str, EntityRecord] = field(default_factory=dict)
-    weights: Mapping[str, float] = field(default_factory=dict)
-    subjects: Sequence[str] = ()  # Those that its question is about.
-
-
 class Searcher:
-    def __init__(
-        self, graph: Graph, keyword: KeywordIndex | None, sparse: SparseIndex, dense: DenseIndex, leg_seconds: float
-    ) -> None:
-        self.graph = graph
-        self.keyword = keyword
-        self.sparse = sparse
-        self.dense = dense
-        self.leg_seconds = leg_seconds
+    graph: Graph
+    legs: Legs
+    everyday: Container[str] = ()  # The words that are common in the language.
+    tuning: Tuning = field(default_factory=Tuning)
+    reranking: Reranking | None = None
 
     async def search(self, scope: Scope, request: SearchRequest) -> SearchResult:
         """A source that fails or is late is left out, and named in `degraded`. Only Neo4j cannot be done without."""
@@ -65,158 +47,112 @@ class Searcher:
 
 
 class _Search:
-    def __init__(self, sources: Searcher, scope: Scope, request: SearchRequest, query: Query) -> None:
-        self._sources = sources
-        self._request = request
-        self._query = query
-        self._where = visible(scope, request.as_of)
-        self._reader = sources.graph.reader(scope)
-        self._walker = sources.graph.walker(scope, When(as_of=request.as_of))
+    def __init__(self, searcher: Searcher, scope: Scope, request: SearchRequest, query: Query) -> None:
+        self._searcher, self._request, self._query = searcher, request, query
+        self._filter = request.filter & query.filter
+        self._where = [*visible(scope, request.as_of), *self._filter.clauses()]
+        self._reader = searcher.graph.reader(scope)
+        self._walker = searcher.graph.walker(scope, When(as_of=request.as_of))
         self._records = Hydration(self._reader, request.as_of)
-        self._uses_graph = request.mode != "knowledge"
-        self._depth = max(DEPTH, request.first)
-        self._degraded = {"rerank"} if request.rerank else set()
+        self._stages = Stages()
+        self._first = max(0, min(request.first, MAX_HITS - len(request.seen)))
+        self._depth = min(MAX_HITS, max(DEPTH, len(request.seen) + self._first + 1))
+        self._considered: set[str] = set()
 
     async def run(self) -> SearchResult:
-        rankings, named = await asyncio.gather(
-            self._rankings(), self._leg("graph", self._named(), _Named(), essential=True)
+        stages = self._stages
+        with stages.timed("total"):
+            rankings, named = await asyncio.gather(self._rankings(), self._named())
+            self._records.remember(named.entities.values())
+            with stages.timed("hydrate"):
+                # Stale matches go before the graph is seeded, so that they bring in no neighbours either.
+                fused = fusion.combined(fusion.fuse(rankings), named.weights)
+                rankings = await self._records.confirm(rankings, fusion.best(fused, self._depth + SPARE_HITS))
+                self._records.show(fusion.best_chunks(rankings))
+            text = fusion.fuse(rankings)
+            moved = await self._rerank(fusion.combined(text, named.weights))
+            own = fusion.combined(text, named.weights, moved or {})
+            answers, gains = await self._follow(own, named) if self._request.mode != "knowledge" else ([], {})
+            weight = self._searcher.tuning.graph_weight
+            graph = {id: score for id, gain in gains.items() if (score := gain.on_top_of(own.get(id, 0), weight))}
+            scores = fusion.combined(own, graph)
+            lifts = {id: lift for id, lift in self._request.lifts.items() if id in scores}
+            scores = fusion.combined(scores, lifts)
+            with stages.timed("hydrate"):
+                ids = await self._page(scores)
+            ranks = fusion.ranks(rankings)
+
+        def hit(id: str) -> Hit:
+            shown, gain = self._records.shown(id), gains[id] if id in graph else Gain(0)
+            assert shown is not None
+            parts = {"text": text, "name": named.weights, "graph": graph, "rerank": moved or {}, "feedback": lifts}
+            shares = {name: part.get(id, 0.0) for name, part in parts.items()}
+            return Hit(scores[id], *shown, gain.edges, Explanation(ranks.get(id, {}), bridge=gain.bridge, **shares))
+
+        return SearchResult(
+            hits=[hit(id) for id in ids[: self._first]],
+            answers=answers,
+            degraded=sorted(stages.degraded),
+            intent=self._query.intent,
+            has_more=len(ids) > self._first and len(self._request.seen) + self._first < MAX_HITS,
+            reranked=moved is not None,
+            timings=stages.timings,
+            considered=tuple(sorted(self._considered)),
         )
-        self._records.remember(named.entities.values())
-        # Stale matches go before the graph is seeded, so that they bring in no neighbours either.
-        shortlist = fusion.best(fusion.combined(fusion.fuse(rankings), named.weights), self._depth + SPARE_HITS)
-        rankings = await self._records.confirm(rankings, shortlist if rankings else ())
-        scores = fusion.combined(fusion.fuse(rankings), named.weights)
-
-        answers: list[PathRecord] = []
-        gains: dict[str, Gain] = {}
-        if self._uses_graph:
-            answers, gains = await asyncio.gather(
-                self._leg("graph", self._answers(named.subjects), answers),
-                self._leg("graph", self._expand(scores, named), gains),
-            )
-            gains = expansion.strongest([*expansion.answered(answers).items(), *gains.items()])
-            scores = fusion.combined(scores, {id: gain.score for id, gain in gains.items()})
-        hits = await self._hits(scores, fusion.best_chunks(rankings), gains)
-        return SearchResult(hits, answers, sorted(self._degraded))
-
-    async def _leg(self, name: str, work: Awaitable[T], otherwise: T, *, essential: bool = False) -> T:
-        seconds = GRAPH_SECONDS if name == "graph" else self._sources.leg_seconds
-        try:
-            async with asyncio.timeout(seconds):
-                return await work
-        except TimeoutError:
-            log.warning("Searching without %s, which took over %s s", name, seconds)
-        except Exception as error:
-            if essential:
-                raise
-            log.warning("Searching without %s: %s", name, error, exc_info=not isinstance(error, Unavailable))
-        self._degraded.add(name)
-        return otherwise
 
     async def _rankings(self) -> Rankings:
         if self._request.mode == "graph" or not self._query.words:
             return {}
-        nothing: Rankings = {}
-        legs = {"meilisearch": self._keyword(), "qdrant_sparse": self._sparse(), "qdrant_dense": self._dense()}
-        found = await asyncio.gather(*(self._leg(name, leg, nothing) for name, leg in legs.items()))
-        return {name: matches for rankings in found for name, matches in rankings.items()}
+        return await self._searcher.legs.rankings(self._query, self._where, self._depth, self._stages)
 
-    async def _keyword(self) -> Rankings:
-        if self._sources.keyword is None:
-            self._degraded.add("meilisearch")
-            return {}
-        plan = plan_keywords(self._query)
-        found = await self._sources.keyword.search(list(plan.values()), self._where, self._depth)
-        return dict(zip(plan, found, strict=True))
+    async def _named(self) -> Named:
+        with self._stages.timed("names"):
+            uses_graph = self._request.mode != "knowledge"
+            return await look_up(self._reader, self._query, self._request.as_of, uses_graph=uses_graph)
 
-    async def _sparse(self) -> Rankings:
-        return {"sparse": await self._sources.sparse.search(self._query.text, self._where, self._depth)}
+    async def _rerank(self, scores: Mapping[str, float]) -> dict[str, float] | None:
+        if self._request.rerank:
+            self._stages.degraded.add("rerank")
+        return None
 
-    async def _dense(self) -> Rankings:
-        if self._query.only_identifiers:  # They have no meaning to be near to.
-            return {}
-        return {"dense": await self._sources.dense.search(self._query.text, self._where, self._depth)}
-
-    async def _named(self) -> _Named:
-        query, question = self._query, self._query.question if self._uses_graph else None
-        as_of = self._request.as_of
-        matches, commits = await asyncio.gather(
-            self._reader.match_aliases(naming.keys_to_look_up(query, inner_names=self._uses_graph), as_of=as_of),
-            asyncio.gather(
-                *(self._reader.resolve(hash, "commit", as_of=as_of) for hash in query.hashes[:RESOLVED_HASHES])
-            ),
-        )
-        aliases = naming.by_key([match for match in matches if self._records.exists(match.entity)])
-        identified = [commit for found in commits for commit in found if self._records.exists(commit)]
-        subjects = naming.subjects(question, aliases) if question else []
-        if question and not subjects and (paths := _paths(question)):
-            # A path that is no entity of its own belongs to the nearest component around it.
-            around = await self._reader.resolve(paths[-1], as_of=as_of)
-            subjects = [found for found in around if self._records.exists(found)]
-
-        weights = naming.named_weights(query, aliases) | {commit.id: naming.IDENTIFIED for commit in identified}
-        for subject in subjects:
-            weights[subject.id] = max(weights.get(subject.id, 0), naming.WHOLE)
-        entities = [*(match.entity for match in matches), *identified, *subjects]
-        return _Named({entity.id: entity for entity in entities}, weights, [subject.id for subject in subjects])
-
-    async def _answers(self, subjects: Sequence[str]) -> list[PathRecord]:
-        if self._query.question is None or not subjects:
-            return []
-        limit = max(MIN_ANSWERS, self._request.first)
-        paths = await self._walk(self._query.question.ask, list(subjects), limit)
-        by_last_edge: dict[str, PathRecord] = {}  # Namesakes inside one container reach its owners by the same edge.
-        for subject in subjects:
-            for path in paths.get(subject, ()):
-                by_last_edge.setdefault(path.edges[-1].id, path)
-        return list(by_last_edge.values())[:limit]
-
-    async def _walk(self, ask: Ask, ids: list[str], limit: int) -> Mapping[str, Sequence[PathRecord]]:
-        match ask:
-            case "owners":
-                return await self._walker.owners(ids, limit)
-            case "owned":
-                hops = await self._walker.hop(ids, ["OWNED_BY"], "in", limit)
-                return {id: [PathRecord(step.end_id, (step.edge,)) for step in hop.steps] for id, hop in hops.items()}
-            case "dependents":
-                return await self._walker.dependents(ids, ANSWER_HOPS, limit)
-            case "dependencies":
-                return await self._walker.dependencies(ids, ANSWER_HOPS, limit)
-            case "blockers":
-                return await self._walker.blockers(ids, ANSWER_HOPS, limit)
-            case "alignment":
-                return await self._walker.alignment(ids, limit)
-
-    async def _expand(self, scores: Mapping[str, float], named: _Named) -> dict[str, Gain]:
-        route = expansion.ROUTES[self._query.intent]
+    async def _follow(self, scores: Mapping[str, float], named: Named) -> tuple[list[PathRecord], dict[str, Gain]]:
+        route = Route.of(self._query.intent, self._searcher.tuning, asked=bool(named.subjects))
         # Once a question's subject is known, the owners or dependents of other hits would only mislead.
-        seeds = named.subjects or [*fusion.best(named.weights, NAMED_SEEDS), *fusion.best(scores, TEXT_SEEDS)]
-        frontier = {id: Gain(scores[id]) for id in seeds}
-        gains: dict[str, Gain] = {}
-        for _ in range(route.hops):
-            if not frontier:
+        ids = named.subjects or [*fusion.best(named.weights, NAMED_SEEDS), *fusion.best(scores, TEXT_SEEDS)]
+        expanding = expansion.expand(self._walker, {id: scores[id] for id in ids}, route, self._considered)
+        answers, offers, bridged = await asyncio.gather(
+            self._answers(named), self._stages.graph("expand", expanding, []), self._bridges(scores, named)
+        )
+        gains = expansion.gathered([*expansion.answered(answers), *offers, *bridged])
+        self._records.show({id: gain.chunk_id for id, gain in gains.items() if gain.chunk_id})
+        return answers, gains
+
+    async def _answers(self, named: Named) -> list[PathRecord]:
+        if self._query.question is None or not named.subjects:
+            return []
+        walking = answer(self._walker, self._query.question.ask, named.subjects, max(MIN_ANSWERS, self._first))
+        return await self._stages.graph("answers", walking, [])
+
+    async def _bridges(self, scores: Mapping[str, float], named: Named) -> list[tuple[str, Gain]]:
+        searcher = self._searcher
+        unwanted = self._request.mode == "graph" or named.subjects or not searcher.tuning.graph_hops
+        if unwanted or "qdrant_sparse" in self._stages.degraded:
+            return []
+        seeds = {id: scores[id] for id in fusion.best(scores, bridges.SEEDS)}
+        work = Bridges(searcher.legs.sparse, searcher.everyday).gains(
+            self._query.text, seeds, self._where, self._records
+        )
+        return await self._stages.run("bridges", work, [], searcher.legs.seconds, "qdrant_sparse")
+
+    async def _page(self, scores: Mapping[str, float]) -> list[str]:
+        """The best that have not been seen, and one more. What the graph brought in has yet to pass the filter."""
+        unseen = [id for id in fusion.best(scores, len(scores)) if id[:SEEN_LENGTH] not in self._request.seen]
+        ids: list[str] = []
+        step = self._first + SPARE_HITS
+        for start in range(0, len(unseen), step):
+            part = unseen[start : start + step]
+            await self._records.load(part)
+            ids += [id for id in part if (shown := self._records.shown(id)) and self._filter.admits(shown[0])]
+            if len(ids) > self._first:
                 break
-            hops = await self._walker.hop(list(frontier), route.types, "both", EDGES_PER_SEED)
-            reached = expansion.spread(frontier, hops, route)
-            gains = expansion.strongest([*gains.items(), *reached.items()])
-            onward = {id: gain.score for id, gain in reached.items() if id not in seeds}
-            frontier = {id: reached[id] for id in fusion.best(onward, NAMED_SEEDS)}
-        return gains
-
-    async def _hits(
-        self, scores: Mapping[str, float], chunks: Mapping[str, str], gains: Mapping[str, Gain]
-    ) -> list[Hit]:
-        ids = fusion.best(scores, self._request.first + SPARE_HITS)
-        await self._records.load([id for id in ids if self._records.shown(id, chunks.get(id)) is None])
-        hits = [
-            Hit(scores[id], *shown, rationale=gains[id].edges if id in gains else ())
-            for id in ids
-            if (shown := self._records.shown(id, chunks.get(id)))
-        ]
-        return hits[: self._request.first]
-
-
-def _paths(question: Question) -> list[str]:
-    """The readings of its subject that may be a path. What has owners may be a folder at the top, with no slash."""
-    single = [name for name in question.names if " " not in name]
-    return [name for name in single if "/" in name] or (single if question.ask == "owners" else [])
+        return ids

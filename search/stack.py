@@ -12,11 +12,13 @@ from graph.jobs import DENSE, KEYWORD, MENTIONS, SPARSE
 from graph.store import Graph
 from search.indexer import Indexer, Pacing
 from search.indexes import Index
+from search.legs import Legs
 from search.meili import KeywordIndex
 from search.mentions.linker import Linker
 from search.models import Embedder
 from search.qdrant_edge import EdgeStore
 from search.searcher import Searcher
+from search.tuning import Tuning
 from search.vector_indexes import DenseIndex, SparseIndex
 from search.vectors import VectorStore
 
@@ -32,6 +34,7 @@ class SearchConfig:
     qdrant_path: Path | None = None
     index_prefix: str = "throughline"
     leg_seconds: float = 5.0  # How long a search waits for any one index.
+    tuning: Tuning = field(default_factory=Tuning)
     pacing: Pacing = field(default_factory=Pacing)
 
 
@@ -73,7 +76,9 @@ async def open_search(
         )
         graph.on_write(indexer.wake)
         opened.push_async_callback(_stop, asyncio.create_task(indexer.run(), name="indexer"))
-        yield SearchStack(Searcher(graph, keyword, sparse, dense, config.leg_seconds), indexer, engines)
+        yield SearchStack(
+            Searcher(graph, Legs(keyword, sparse, dense, config.leg_seconds), everyday, config.tuning), indexer, engines
+        )
 
 
 def _vector_store(config: SearchConfig) -> VectorStore:

@@ -45,13 +45,20 @@ class SparseIndex:
             await self._store.upsert(self._collection, await asyncio.to_thread(self._points, part))
         await _delete_others(self._store, self._collection, chunks, entity_ids)
 
+    def terms(self, text: str) -> frozenset[int]:
+        return frozenset(self._bm25.embed_query(_segmented(text)).indices)
+
     async def search(self, text: str, where: Sequence[Clause], limit: int) -> list[Match]:
+        return await self.search_terms(self.terms(text), where, limit)
+
+    async def search_terms(
+        self, terms: frozenset[int], where: Sequence[Clause], limit: int, *also: Clause
+    ) -> list[Match]:
         """IDF comes from the entries that match `where`, so words that a caller cannot read never move a score."""
-        terms = self._bm25.embed_query(_segmented(text))
-        if not terms.indices:
+        if not terms:
             return []
-        vector = SparseVector(terms.indices, terms.values)
-        return await _best_chunks(self._store, self._collection, vector, where, limit, corpus=where, floor=0)
+        vector = SparseVector(sorted(terms), [1.0] * len(terms))
+        return await _best_chunks(self._store, self._collection, vector, [*where, *also], limit, corpus=where, floor=0)
 
     def _points(self, chunks: Sequence[IndexEntry]) -> list[Point]:
         vectors = (self._bm25.embed_document(_segmented(passage(chunk))) for chunk in chunks)
@@ -132,7 +139,7 @@ async def _best_chunks(
         ]
         for point in found:
             chunk_id = point.chunk_id or (None if point.id == point.entity_id else point.id)
-            best.setdefault(point.entity_id, Match(point.entity_id, chunk_id))
+            best.setdefault(point.entity_id, Match(point.entity_id, chunk_id, point.score))
         if len(found) < asked or len(best) * 2 >= limit:
             break
     return list(best.values())[:limit]

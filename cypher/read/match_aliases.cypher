@@ -1,7 +1,14 @@
-// The entities that have an alias with each key. Identifying aliases come first, then real entities.
+// The entities that have an alias with each key, or with each phrase that follows a space.
+// Identifying aliases come first, then real entities.
 UNWIND $keys AS key
 CALL (key) {
-  MATCH (a:Alias {workspace_id: $workspace, key: key})
+  CALL (key) {
+    WITH key WHERE NOT key STARTS WITH ' '
+    MATCH (a:Alias {workspace_id: $workspace, key: key}) RETURN a
+    UNION ALL
+    WITH key WHERE key STARTS WITH ' '
+    MATCH (a:Alias {workspace_id: $workspace, phrase: substring(key, 1)}) RETURN a
+  }
   MATCH (holder:Entity {id: a.entity_id})
   MATCH (e:Entity {id: coalesce(holder.canonical_id, holder.id)})
   WHERE (e.removed_at IS NULL OR e.removed_at > $asOf) AND e.latent IS NULL

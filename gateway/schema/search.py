@@ -10,6 +10,7 @@ from gateway.schema.context import Info
 from gateway.schema.documents import Chunk, Document
 from gateway.schema.entities import Entity
 from gateway.schema.enums import SearchMode
+from gateway.schema.explanation import HitExplanation, SearchIntent, StageTiming
 from gateway.schema.relationships import Path, Relationship, paths
 from gateway.schema.statements import Statement
 from graph import times
@@ -49,12 +50,19 @@ class SearchHit:
     def rationale(self) -> list[Relationship]:
         return [Relationship.of(edge) for edge in self.hit.rationale]
 
+    @strawberry.field
+    def explanation(self) -> HitExplanation:
+        return HitExplanation.of(self.hit)
+
 
 @strawberry.type
 class SearchResult:
     hits: list[SearchHit] = strawberry.field(description="Best first, one for each entity.")
     answers: list[Path] = strawberry.field(description="What answers an ownership, dependency or alignment question.")
     degraded: list[str] = strawberry.field(description="The parts of the search that failed, were late or are absent.")
+    intent: SearchIntent
+    reranked: bool
+    timings: list[StageTiming] = strawberry.field(description="Some stages run at the same time. The last is `total`.")
 
 
 @strawberry.type
@@ -73,4 +81,11 @@ class SearchQuery:
         request = SearchRequest(query, mode.value, context.page_size(first), rerank, times.instant(as_of))
         result = await context.services.search.searcher.search(context.scope, request)
         hits = [SearchHit(hit=hit) for hit in result.hits]
-        return SearchResult(hits=hits, answers=paths(result.answers), degraded=result.degraded)
+        return SearchResult(
+            hits=hits,
+            answers=paths(result.answers),
+            degraded=result.degraded,
+            intent=SearchIntent(result.intent),
+            reranked=result.reranked,
+            timings=[StageTiming(stage=stage, milliseconds=spent) for stage, spent in result.timings.items()],
+        )

@@ -3,10 +3,11 @@ import pytest
 from graph.aliases import NAME, PATH, SHORT, TICKET
 from graph.records import AliasMatch, EdgeRecord, EntityRecord, Hop, Step
 from search import naming
-from search.expansion import ROUTES, Gain, spread
+from search.expansion import Gain, Route, spread
 from search.fusion import best, best_chunks, fuse
 from search.indexes import Match
 from search.query import parse
+from search.tuning import Tuning
 
 
 def step(start, end, type="REFERENCES", confidence=1.0, degree=1):
@@ -15,8 +16,8 @@ def step(start, end, type="REFERENCES", confidence=1.0, degree=1):
 
 
 def gains(*steps, score=1.0):
-    found = spread({"seed": Gain(score)}, {"seed": Hop(list(steps), False)}, ROUTES["general"])
-    return {id: gain.score for id, gain in found.items()}
+    found = spread({"seed": Gain(score)}, {"seed": Hop(list(steps), False)}, Route(None, 1))
+    return {id: gain.score for id, gain in found}
 
 
 def aliases(*rows):
@@ -36,7 +37,7 @@ def test_the_chunk_that_matched_is_shown_rather_than_the_one_that_carries_the_ti
 
 
 def test_a_gain_follows_the_seeds_score_and_the_edges_confidence():
-    assert gains(step("seed", "a", confidence=0.5), score=0.5) == {"a": pytest.approx(0.15)}
+    assert gains(step("seed", "a", "RESOLVES", confidence=0.5), score=0.5) == {"a": pytest.approx(0.2)}
 
 
 def test_hubs_and_incidental_edges_gain_less():
@@ -51,23 +52,23 @@ def test_a_seed_that_links_to_everything_passes_little_to_each():
 def test_a_walk_does_not_turn_back():
     out = step("seed", "a")
     hops = {"a": Hop([Step(out.edge, "seed", "doc", 1), step("a", "b")], False)}
-    found = spread({"a": Gain(0.6, (out.edge,))}, hops, ROUTES["dependency"])
-    assert {id: [edge.id for edge in gain.edges] for id, gain in found.items()} == {"b": ["seed-a", "a-b"]}
+    found = spread({"a": Gain(0.6, edges=(out.edge,))}, hops, Route.of("dependency", Tuning(), asked=True))
+    assert {id: [edge.id for edge in gain.edges] for id, gain in found} == {"b": ["seed-a", "a-b"]}
 
 
 def test_a_longer_name_hides_those_inside_it_and_a_shared_name_is_worth_less():
     known = aliases(
-        ("billing", NAME, "inner", "doc"),
-        ("billing gateway", NAME, "outer", "service"),
-        ("release notes", NAME, "one", "doc"),
-        ("release notes", NAME, "two", "doc"),
+        (" billing", NAME, "inner", "doc"),
+        (" billing gateway", NAME, "outer", "service"),
+        (" release notes", NAME, "one", "doc"),
+        (" release notes", NAME, "two", "doc"),
     )
     weights = naming.named_weights(parse("are the billing gateway's release notes out?"), known)
     assert weights == {"outer": naming.DISTINCTIVE, "one": naming.DISTINCTIVE / 2, "two": naming.DISTINCTIVE / 2}
 
 
 def test_only_a_real_identifier_is_a_direct_look_up():
-    known = aliases(("eng-42", TICKET, "ticket", "ticket"), ("utf-8", NAME, "page", "doc"))
+    known = aliases(("eng-42", TICKET, "ticket", "ticket"), (" utf 8", NAME, "page", "doc"))
     weights = naming.named_weights(parse("is ENG-42 about UTF-8"), known)
     assert weights["ticket"] == naming.IDENTIFIED > naming.WHOLE > weights["page"]
 
@@ -80,3 +81,15 @@ def test_a_subject_is_the_kind_of_thing_named_and_a_whole_path_before_a_last_par
     )
     for text, expected in {"who owns the billing package": ["folder"], "what does team billing own": ["team"]}.items():
         assert [entity.id for entity in naming.subjects(parse(text).question, known)] == expected
+
+
+def test_the_graph_never_lifts_an_entity_past_its_seed():
+    near, nearer = (own + Gain(0.8, seed_score=1.0).on_top_of(own, 1) for own in (0.5, 0.7))
+    assert 0.9 < near < nearer < 1
+    assert Gain(0.8, seed_score=1.0).on_top_of(1.5, 1) == 0
+
+
+def test_a_clear_lead_in_one_ranking_outweighs_a_narrow_one_in_the_other():
+    sparse = [Match("a", score=20), Match("b", score=6), Match("c", score=5)]
+    dense = [Match("b", score=0.61), Match("a", score=0.6), Match("c", score=0.3)]
+    assert best(fuse({"sparse": sparse, "dense": dense}), 3) == ["a", "b", "c"]

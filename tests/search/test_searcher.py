@@ -14,7 +14,7 @@ from graph.times import instant
 from ingest.importer import import_source
 from search.meili import KeywordIndex
 from search.results import SearchRequest
-from search.searcher import Searcher
+from search.tuning import EDGES, Tuning
 from tests.ingest.samples import Repository
 from tests.search.samples import Workspace, doc, thing
 
@@ -132,6 +132,41 @@ async def test_the_graph_brings_in_what_the_text_does_not_find_and_says_why(comp
     assert "backoff" in brought.chunk.text
 
 
+async def test_a_hit_explains_its_score_and_a_result_its_stages(company):
+    result = await company.search("quokka")
+    found, brought = result.hits[:2]
+    assert (found.explanation.ranks["sparse"], found.explanation.graph) == (1, 0)
+    assert brought.explanation.graph > brought.explanation.text
+    for hit in result.hits:
+        assert hit.score == pytest.approx(hit.explanation.text + hit.explanation.name + hit.explanation.graph)
+    assert {"qdrant_sparse", "qdrant_dense", "names", "expand", "hydrate", "total"} <= result.timings.keys()
+    assert (result.intent, (await company.search("who owns billing")).intent) == ("general", "ownership")
+
+
+@pytest.mark.parametrize(
+    "tuning", [Tuning(graph_weight=0), Tuning(graph_hops=0), Tuning(edges={**EDGES, "general": ("RESOLVES",)})]
+)
+async def test_settings_limit_the_graph(company, tuning):
+    result = await replace(company.stack.searcher, tuning=tuning).search(company.scope, SearchRequest("quokka"))
+    assert "Decision 7" not in [hit.entity.name for hit in result.hits]
+
+
+async def test_a_mention_and_a_shared_name_each_bring_in_a_second_hop(workspace):
+    await workspace.index(
+        doc("Ledger rewrite", "The rewrite runs on Quillfish, and is hosted by Norrland Systems."),
+        doc("Quillfish", "A column store."),
+        doc("Vendors", "Our contract with Norrland Systems expires in May."),
+    )
+    hits = {hit.entity.name: hit for hit in (await workspace.search("when does the ledger rewrite's deal expire")).hits}
+    assert [edge.relationship_type for edge in hits["Quillfish"].rationale] == ["MENTIONS"]
+    bridge = hits["Vendors"].explanation.bridge
+    assert (bridge.name, bridge.entity_id, hits["Vendors"].rationale) == (
+        "Norrland Systems",
+        hits["Ledger rewrite"].entity.id,
+        (),
+    )
+
+
 async def test_graph_mode_reads_names_and_not_text(company):
     assert await company.names("quokka", mode="graph") == []
     assert await company.names("outage review", mode="graph") == ["Outage review", "Decision 7"]
@@ -240,12 +275,12 @@ async def test_a_source_that_is_missing_down_or_late_is_named_and_the_rest_answe
     real, request = company.stack.searcher, SearchRequest("quokka")
     down = KeywordIndex(dead_url, None, "gone")
     for keyword in (None, down):
-        result = await Searcher(company.graph, keyword, real.sparse, real.dense, 30).search(company.scope, request)
+        result = await replace(real, legs=replace(real.legs, keyword=keyword)).search(company.scope, request)
         assert (result.hits[0].entity.name, result.degraded) == ("Outage review", ["meilisearch"])
     await down.close()
 
-    monkeypatch.setattr(real.dense, "search", lambda *_: asyncio.Event().wait())
-    result = await Searcher(company.graph, None, real.sparse, real.dense, 2).search(company.scope, request)
+    monkeypatch.setattr(real.legs.dense, "search", lambda *_: asyncio.Event().wait())
+    result = await replace(real, legs=replace(real.legs, keyword=None, seconds=2)).search(company.scope, request)
     assert (result.hits[0].entity.name, result.degraded) == ("Outage review", ["meilisearch", "qdrant_dense"])
 
 
@@ -290,4 +325,4 @@ async def test_the_number_of_statements_does_not_grow_with_the_hits(workspace, d
 
     monkeypatch.setattr(database, "read", counted)
     assert len(await workspace.names("herring", first=45)) == 45
-    assert len([name for name in statements if not name.startswith("jobs/")]) <= 6
+    assert len([name for name in statements if name.startswith(("read/", "walk/"))]) <= 6
