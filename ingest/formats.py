@@ -12,9 +12,9 @@ from ingest.connector import Context, FileFormat, FolderFormat, Item, Problem, S
 from ingest.connectors.graph_tsv import GRAPH_TSV, GRAPH_VECTORS
 from ingest.discord.export import DISCORD_EXPORT
 from ingest.github.files import GITHUB_JSON
+from ingest.jsonl.reader import JSON_LINES
 from ingest.linear.export import LINEAR_CSV
 from ingest.linear.saved import LINEAR_EVENTS
-from ingest.jsonl.reader import JSON_LINES
 from ingest.notion.export import NOTION_EXPORT, NOTION_FILE
 from ingest.notion.saved import NOTION_JSON
 from ingest.pages import is_page
@@ -35,7 +35,10 @@ FORMATS: tuple[FileFormat, ...] = (
     BACKSTAGE,
     JSON_LINES,  # It is the most lenient, so it stays last.
 )
-FOLDER_FORMATS: tuple[FolderFormat, ...] = (NOTION_EXPORT, SLACK_EXPORT,)
+FOLDER_FORMATS: tuple[FolderFormat, ...] = (
+    NOTION_EXPORT,
+    SLACK_EXPORT,
+)
 ARCHIVE: Final = "archive"
 EXPECTED_FILES = ", ".join(
     [

@@ -18,15 +18,8 @@ from graph.roles import ROLES, edge_type_for
 from graph.statements import statement_draft
 from ingest.crosslinks import target_of
 from ingest.jsonl.ends import Ends, fitting_types, own_aliases
-from ingest.jsonl.lines import (
-    AuthorField,
-    DocumentLine,
-    EndField,
-    EntityLine,
-    EvidenceField,
-    RelationshipLine,
-    StatementLine,
-)
+from ingest.jsonl.fields import AuthorField, EndField, EvidenceField
+from ingest.jsonl.lines import DocumentLine, EntityLine, RelationshipLine, StatementLine
 from ingest.people import Signature, person
 
 SOURCE = "jsonl"  # Of a document or statement that names none. Its id is then its file's alone.

@@ -8,7 +8,7 @@ from graph.drafts import Alias, End, EntityDraft, Key, Placeholder
 from graph.errors import InvalidInput
 from graph.ontology import load_ontology
 from ingest.crosslinks import Target, target_of
-from ingest.jsonl.lines import EndField
+from ingest.jsonl.fields import EndField
 
 _SHAPES = (
     (re.compile(r"[^@\s]+@[^@\s]+\.\w+"), aliases.EMAIL, "person"),

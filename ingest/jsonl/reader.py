@@ -13,7 +13,8 @@ from ingest.connector import Context, Expected, FileFormat, Item, Listed, Proble
 from ingest.json_records import first_keys, json_records
 from ingest.jsonl import drafts
 from ingest.jsonl.ends import Ends
-from ingest.jsonl.lines import KINDS, DocumentLine, RelationshipLine, field_key, read_line
+from ingest.jsonl.fields import field_key
+from ingest.jsonl.lines import KINDS, DocumentLine, RelationshipLine, read_line
 
 SHOWN_FIELDS = 10
 

@@ -13,7 +13,11 @@ def test_a_codeowners_path_is_a_component_with_its_owners_and_line_even_without_
         ("repo", "@acme/all"): "* @acme/all",
         **{("exporter/debug", owner): line for owner in ("@acme/Approvers", "@ada", "ops@acme.test")},
     }
-    assert set(found.entities["exporter/debug"].aliases) == {("path", "exporter/debug"), ("short", "debug")}
+    assert set(found.entities["exporter/debug"].aliases) == {
+        ("path", "exporter/debug"),
+        ("short", "debug"),
+        ("ref", f"component:{found.origin}:exporter/debug"),
+    }
     ends = {claim.end for claim in found.documents[".github/CODEOWNERS"].claims if claim.type == "OWNED_BY"}
     assert {(end.key, end.aliases) for end in ends} >= {
         (("team", "github", "acme/approvers"), (("github", "acme/Approvers"),)),
