@@ -5,6 +5,7 @@ from typing import Annotated, Any, ClassVar, Self
 from pydantic import (
     AfterValidator,
     ConfigDict,
+    Field,
     StringConstraints,
     ValidationError,
     model_validator,
@@ -77,16 +78,16 @@ class DocumentLine(_Line):
     url: Name | None = None
     summary: Text | None = None
     state: Word | None = None
-    labels: Words = []
+    labels: Words = Field(default_factory=list)
     organization_id: Word | None = None
     author: AuthorField | None = None
     occurred_at: Instant | None = None
     updated_at: Instant | None = None
     raw_pointer: Name | None = None
     source_event_id: Name | None = None
-    audience: Words = []
-    aliases: Aliases = []
-    entities: Annotated[list[RoleField], *Many] = []
+    audience: Words = Field(default_factory=list)
+    aliases: Aliases = Field(default_factory=list)
+    entities: Annotated[list[RoleField], *Many] = Field(default_factory=list)
 
     @model_validator(mode="after")
     def _says_something(self) -> Self:
@@ -101,7 +102,7 @@ class EntityLine(_Line):
     type: EntityType
     name: Name
     source: Word | None = None
-    aliases: Aliases = []
+    aliases: Aliases = Field(default_factory=list)
     email: Name | None = None
     url: Name | None = None
 
@@ -117,7 +118,7 @@ class StatementLine(_Line):
     domain: Word | None = None
     occurred_at: Instant | None = None
     archived_at: Instant | None = None
-    aliases: Aliases = []
+    aliases: Aliases = Field(default_factory=list)
 
 
 class RelationshipLine(_Line):
@@ -132,7 +133,7 @@ class RelationshipLine(_Line):
     detector: Word = "json-lines"
     since: Instant | None = None
     until: Instant | None = None
-    evidence: Annotated[list[EvidenceField], *Many] = []
+    evidence: Annotated[list[EvidenceField], *Many] = Field(default_factory=list)
     weight: float | None = None
 
     @model_validator(mode="after")
