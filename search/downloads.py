@@ -1,8 +1,8 @@
-"""Model files from Hugging Face, pinned by their content and kept in the user's cache."""
+"""Model files from Hugging Face, kept in the user's cache. Those of the default models are pinned by content."""
 
 import hashlib
 import logging
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -11,6 +11,8 @@ from filelock import FileLock
 from graph.errors import Unavailable
 
 log = logging.getLogger(__name__)
+
+LISTING_SECONDS = 30
 
 
 @dataclass(frozen=True, slots=True)
@@ -23,14 +25,44 @@ def fetch(model: PinnedModel, cache_dir: Path) -> Path:
     """The folder that holds the model's files. It touches the network only for one that is missing or damaged."""
     folder = cache_dir / model.repository.replace("/", "--")
     try:
-        if any(_digest(folder / name) != digest for name, digest in model.files.items()):
+        if any(file_digest(folder / name) != digest for name, digest in model.files.items()):
             folder.mkdir(parents=True, exist_ok=True)
             with FileLock(folder / ".lock"):
                 for name, digest in model.files.items():
-                    if _digest(folder / name) != digest:
+                    if file_digest(folder / name) != digest:
                         _download(model.repository, name, digest, folder)
     except OSError as error:
         raise Unavailable(f"cannot keep the model {model.repository} in {folder}: {error}") from error
+    return folder
+
+
+def fetch_chosen(repository: str, choose: Callable[[Sequence[str]], list[str]], cache_dir: Path) -> Path:
+    """The folder that holds the chosen files, as they were when first fetched. Only that fetch uses the network."""
+    folder = cache_dir / repository.replace("/", "--")
+    listing = folder / ".fetched"
+
+    def is_whole() -> bool:
+        return listing.is_file() and all((folder / name).is_file() for name in listing.read_text().split())
+
+    if is_whole():
+        return folder
+    from huggingface_hub import hf_hub_download, model_info
+
+    try:
+        model = model_info(repository, timeout=LISTING_SECONDS)
+        names = choose([file.rfilename for file in model.siblings or ()])
+        folder.mkdir(parents=True, exist_ok=True)
+        with FileLock(folder / ".lock"):
+            if not is_whole():
+                for name in names:
+                    log.info("Downloading %s of %s", name, repository)
+                    hf_hub_download(repository, name, revision=model.sha, local_dir=folder)
+                listing.write_text("\n".join(names))
+    except Exception as error:
+        raise Unavailable(
+            f"cannot download {repository} from Hugging Face: {_first_cause(error)}. "
+            "Check its name and the network, set HF_ENDPOINT to a mirror, or name a folder that holds it"
+        ) from error
     return folder
 
 
@@ -47,7 +79,7 @@ def _download(repository: str, name: str, digest: str, folder: Path) -> None:
             f"cannot download {name} of {repository} from Hugging Face: {_first_cause(error)}. "
             f"Check the network, set HF_ENDPOINT to a mirror, or put the file at {target}"
         ) from error
-    if (found := _digest(target)) != digest:
+    if (found := file_digest(target)) != digest:
         target.unlink(missing_ok=True)
         raise Unavailable(
             f"{name} of {repository} has SHA-256 {found}, not the pinned {digest}. "
@@ -55,7 +87,7 @@ def _download(repository: str, name: str, digest: str, folder: Path) -> None:
         )
 
 
-def _digest(path: Path) -> str | None:
+def file_digest(path: Path) -> str | None:
     if not path.is_file():
         return None
     with path.open("rb") as file:

@@ -1,0 +1,1 @@
+"""Models that run on this machine's CPU, through ONNX Runtime."""
