@@ -17,7 +17,7 @@ from ingest.notion.rows import Rows, title_key
 from ingest.payloads import Part
 from ingest.text import MAX_FILE_BYTES, decode
 
-_RELATION = re.compile(r" \((?:\S*%20[0-9a-f]{32}\.md|https://[\w.]*notion\.(?:so|com)/\S*[0-9a-f]{32}\?pvs=\d+)\)")
+_RELATION = re.compile(r" \((?:\S*%20[0-9a-f]{32}\.md|https://[\w.]*notion\.(?:so|com)/\S*[0-9a-f]{32}\?pvs=21)\)")
 _HTML_PAGE = re.compile(r".* [0-9a-f]{32}\.html")
 
 

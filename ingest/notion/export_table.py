@@ -17,6 +17,7 @@ MAX_BYTES = 256 * 2**20
 SAMPLE_ROWS = 50
 MAX_COMPARED = 200  # Pages with one title, among which a row's own is sought by its properties.
 
+_TITLES = re.compile(r"\bname$|^title$", re.IGNORECASE)
 _QUOTED = re.compile(r'^"([^"]*)"$')
 
 
@@ -46,7 +47,7 @@ class Database:
 
 
 def read_database(data: bytes, titles: Sequence[str]) -> Database:
-    """Notion puts the title first. If the columns were moved, the titles of the database's pages show where it is."""
+    """`titles` are those of its pages."""
     table = _table(data)
     columns, problems, lines = _named(table.header), list(map(Problem, table.doubts)), []
     for row in table.rows():
@@ -58,14 +59,24 @@ def read_database(data: bytes, titles: Sequence[str]) -> Database:
         else:
             lines.append([cell.strip() for cell in row.cells])
     used = [at for at, name in enumerate(table.header) if name or any(line[at] for line in lines)]
-    known = set(map(title_key, titles))
-    first = (
-        max(used, key=lambda at: len(known & {title_key(line[at]) for line in lines if line[at]})) if known else used[0]
-    )
+    first = _title_column({at: columns[at] for at in used}, lines, titles)
+    if first != used[0]:
+        problems.append(Problem(f"the titles were taken from the column {columns[first]!r}, which is not the first"))
     if table.delimiter == "\t" and len(columns) == 1:  # With one column there is no separator to tell by.
         lines = [[_QUOTED.sub(r"\1", line[0])] for line in lines]
     rows = [Row(line[first], {columns[at]: line[at] for at in used if at != first}) for line in lines]
     return Database([columns[at] for at in used], rows, problems)
+
+
+def _title_column(columns: Mapping[int, str], lines: Sequence[Sequence[str]], titles: Sequence[str]) -> int:
+    """Notion puts it first. If it was moved, the pages show where it is, or else its name and its distinct values."""
+    values = {at: {title_key(line[at]) for line in lines if line[at]} for at in columns}
+    first, known = next(iter(columns)), set(map(title_key, titles))
+    best = max(columns, key=lambda at: len(known & values[at]))
+    if known & values[best]:
+        return best
+    named = next((at for at, name in columns.items() if _TITLES.search(name)), first)
+    return named if len(values[named]) > len(values[first]) else first
 
 
 def _table(data: bytes) -> Table:

@@ -163,6 +163,19 @@ def test_a_row_finds_a_page_whose_title_gives_its_date_as_relative(read, tmp_pat
     assert {name: one.title for name, one in found.items()} == {TASKS: "Log", OVEN: "@Today", FLOUR: "@May 2, 2024"}
 
 
+def test_a_title_column_that_was_moved_is_found_and_named(read, tmp_path):
+    table = "Status,Task name\nOpen,Bake\nOpen,Sweep\n"
+    found = read(write(tmp_path, {f"Tasks {TASKS}.csv": table}) / f"Tasks {TASKS}.csv")
+    assert set(titled(found)) == {"Tasks", "Bake", "Sweep"}
+    assert "from the column 'Task name'" in found.problems[0]
+
+
+def test_a_renamed_table_is_known_by_its_relations(read, tmp_path):
+    table = f"Name,Serves\nBake,Feed (https://www.notion.so/Feed-{FEED}?pvs=21)\n"
+    found = read(write(tmp_path, {"tasks.csv": table}) / "tasks.csv")
+    assert [end for _, end in found.facts("RELATES_TO")] == [f"notion:{FEED}"]
+
+
 def test_a_table_may_have_one_column(read, tmp_path):
     path = write(tmp_path, {f"Stock {TASKS}.csv": 'Name\n"Flour, rye"\nSalt; fine\nYeast\n'}) / f"Stock {TASKS}.csv"
     assert set(titled(read(path))) == {"Stock", "Flour, rye", "Salt; fine", "Yeast"}
