@@ -92,7 +92,7 @@ async def write_documents(
             outcomes[index] = Outcome(id_, "skipped", write.refuse(error, f"document {draft.key.source_id[:80]!r}"))
     for id_, removal in zip(removal_ids, removals, strict=True):
         if write.scope.reads((write.entities[id_] or {}).get("audience")):
-            documents[id_].history.remove(removal.at, write.now)
+            documents[id_].history.remove(removal.at, write.now, removal.latest)
 
     touched = [document for document in documents.values() if _is_touched(document)]
     for document in touched:

@@ -165,6 +165,7 @@ class Removal:
 
     document: Key | Existing
     at: int | None = None  # By the source's clock; None is now.
+    latest: bool = False  # It is known to follow every state, even one that was placed at a later time.
 
 
 @dataclass(frozen=True, slots=True)

@@ -69,8 +69,10 @@ class History:
         known = newest and newest.get("occurred_at")
         return occurred_at is not None and isinstance(known, int) and occurred_at < known
 
-    def remove(self, at: int | None, now: int) -> None:
+    def remove(self, at: int | None, now: int, latest: bool = False) -> None:
         seen = self.sightings()
+        if latest and at is not None and any(one.version and one.at > at for one in seen):
+            at = None
         if at is None and seen and seen[-1].version:
             self.removals.append(max(now, seen[-1].at))
         elif at is not None and at not in self.removals:

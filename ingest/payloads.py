@@ -65,13 +65,17 @@ class Merged:
     changed: bool = False
     # The states of the item that have just arrived: each one's date, what was known before it, and its own fields.
     arrived: list[tuple[int, Json, Json]] = field(default_factory=list)
+    # The dates of those that came before. They are in its history as they were then known, and are not entered again.
+    seen: frozenset[int] = frozenset()
 
     @classmethod
     def load(cls, stored: Json | None) -> Self:
-        return cls({name: _Kept(**part) for name, part in (stored or {}).get("parts", {}).items()})
+        kept = {name: _Kept(**part) for name, part in (stored or {}).get("parts", {}).items()}
+        return cls(kept, seen=frozenset((stored or {}).get("seen", ())))
 
     def dump(self, payload: Payload) -> Json:
-        return {"format": FORMAT, "key": list(payload.key), "origin": payload.origin, "parts": self.kept}
+        seen = sorted(self.seen.union(at for at, _, _ in self.arrived))
+        return {"format": FORMAT, "key": list(payload.key), "origin": payload.origin, "parts": self.kept, "seen": seen}
 
     def bodies(self, until: int | None = None) -> dict[str, Json]:
         return {
@@ -95,8 +99,9 @@ class Merged:
             if at >= kept.at and (kept.body is not None or kept.deleted_at is None or part.at not in (None, kept.at)):
                 self.kept[part.name], self.changed = _Kept(None, at, deleted_at=at), True
             return
-        if part.name == ITEM and part.at is not None:
+        if part.name == ITEM and part.at is not None and at not in self.seen:
             self.arrived.append((at, kept.body or {}, part.body))
+            self.changed = True
         if kept.deleted_at is not None and at <= kept.deleted_at:
             return
         body = kept.body or {}
@@ -123,7 +128,7 @@ class Merged:
                 found.append(replace(older, updated_at=at, latest=False, raw_pointer=pointer))
         own, newest = self.kept.get(ITEM), max((part.at for part in self.kept.values()), default=DAWN)
         if own and own.body is None:
-            return [*found, Removal(payload.key, own.at)]
+            return [*found, Removal(payload.key, own.at, latest=True)]
         if draft := payload.assemble(self.bodies()):
             lineage = replace(draft, raw_pointer=pointer, source_event_id=payload.event_id)
             at = draft.updated_at if payload.itemless and draft.updated_at is not None else newest
@@ -131,4 +136,4 @@ class Merged:
         if payload.itemless:
             return [Removal(payload.key)]
         emptied = bool(self.kept) and not self.bodies()
-        return [*found, Removal(payload.key, newest)] if emptied else found
+        return [*found, Removal(payload.key, newest, latest=True)] if emptied else found

@@ -119,20 +119,20 @@ class Follower:
     async def tick(self) -> list[asyncio.Task[None]]:
         """Start whatever is due, each in a task of its own. Returns all that are under way."""
         sources = self.sources()
-        polled = {source.place: source for source in sources if source.is_polled}
-        for (job, *place), task in self._tasks.items():
-            if job == "sync" and tuple(place) not in polled:
-                task.cancel()
-        for source in await self._due(list(polled.values())):
-            self._start("sync", source, self._run)
-        waiting = await self.graph.deliveries.waiting() if sources else set()
-        for source in sources:
-            if source.place in waiting:
-                self._start("process the events of", source, lambda one: self.inbox.drain(one, wait=False))
         if (now := times.now()) >= self._tidy_at:
             await self.graph.deliveries.expire(now - int(self._patience.retention_days * times.DAY))
             await self.graph.deliveries.abandon(now - times.DAY, (source.place for source in sources), ABANDONED)
             self._tidy_at = now + HOUR
+        polled = {source.place: source for source in sources if source.is_polled}
+        for (job, *place), task in self._tasks.items():
+            if job == "sync" and tuple(place) not in polled:
+                task.cancel()
+        waiting = await self.graph.deliveries.waiting() if sources else set()
+        for source in await self._due(list(polled.values())):
+            self._start("sync", source, self._run)
+        for source in sources:
+            if source.place in waiting:
+                self._start("process the events of", source, lambda one: self.inbox.drain(one, wait=False))
         return list(self._tasks.values())
 
     async def _due(self, sources: Sequence[Source]) -> list[Source]:

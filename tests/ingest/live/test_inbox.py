@@ -47,6 +47,18 @@ async def test_order_and_repeats_do_not_matter(hooked):
     assert await hooked.titles() == ["Third"]
 
 
+async def test_a_deletion_holds_after_two_changes_of_one_instant(hooked):
+    first = hooked.server.put(1)
+    deletion = hooked.server.put(1, deleted=True)
+    for number, event in enumerate([first, first | {"title": "Renamed"}, deletion]):
+        await hooked.deliver(f"e{number}", event)
+    await hooked.settle()
+    seq = await hooked.reader.seq()
+    await hooked.deliver("again", deletion)
+    await hooked.settle()
+    assert (await hooked.titles(), await hooked.reader.seq()) == ([], seq)
+
+
 async def test_an_event_that_keeps_failing_is_dead_until_it_is_retried(hooked):
     hooked.server.put(1)
     hooked.server.refuse(text=f"{TOKEN} has expired")
