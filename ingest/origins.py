@@ -13,6 +13,11 @@ def file_origin(folder_origin: str, path: str) -> str:
     return f"{folder_origin}:{path}"
 
 
+def side_origin(origin: str, name: str) -> str:
+    """For what another source adds to an origin. It is erased with it, but is no file, so no listing prunes it."""
+    return file_origin(origin, f"/{name}")
+
+
 def files_within(origin: str, stored: Iterable[OriginRecord]) -> list[OriginRecord]:
     """The stored origins of the files in a folder."""
     return [one for one in stored if (one.origin or "").startswith(file_origin(origin, ""))]

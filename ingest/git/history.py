@@ -64,7 +64,7 @@ class History:
             self.count += 1
             for path in commit.changes:
                 self.paths.setdefault(path, commit.committed_at)
-            named.update(dict.fromkeys(_co_authors(commit.message)))
+            named.update(dict.fromkeys(co_authors_in(commit.message)))
             for path in commit.changes.keys() & blobs.keys():
                 file = self.files.setdefault(path, FileHistory(commit))
                 if not file.exact and commit.changes[path] == blobs[path]:
@@ -78,7 +78,7 @@ class History:
             self._canonical = {old: Signature.parse(text_of(new)) for old, new in zip(named, answers, strict=False)}
 
     def co_authors(self, commit: Commit) -> list[Signature]:
-        mapped = (self._canonical.get(signature, signature) for signature in _co_authors(commit.message))
+        mapped = (self._canonical.get(signature, signature) for signature in co_authors_in(commit.message))
         return [signature for signature in dict.fromkeys(mapped) if any(signature) and signature != commit.author]
 
     def __iter__(self) -> Iterator[Commit]:
@@ -106,7 +106,7 @@ class History:
             yield from whole
 
 
-def _co_authors(message: str) -> list[Signature]:
+def co_authors_in(message: str) -> list[Signature]:
     return [Signature.parse(written) for written in _CO_AUTHOR.findall(message)[:MAX_CO_AUTHORS]]
 
 

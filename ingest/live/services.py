@@ -2,6 +2,15 @@
 
 from typing import Any
 
+from ingest.github.service import GITHUB
+from ingest.linear.webhooks import LINEAR
 from ingest.live.service import Service
+from ingest.notion.service import NOTION
+from ingest.slack.events import SLACK
 
-SERVICES: tuple[Service[Any], ...] = ()
+SERVICES: tuple[Service[Any], ...] = (
+    NOTION,
+    LINEAR,
+    GITHUB,
+    SLACK,
+)

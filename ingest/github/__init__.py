@@ -1,0 +1,1 @@
+"""GitHub: its JSON files, its REST API and its webhooks, all through one mapping."""

@@ -1,0 +1,43 @@
+"""A release as a document. It goes by its tag, since `gh release list` gives no id."""
+
+from collections.abc import Mapping
+from urllib.parse import quote
+
+from graph import aliases
+from graph.drafts import Alias, Claim, DocumentDraft, Key
+from ingest.github.accounts import account, author, repository_entity
+from ingest.github.fields import inner, text, when
+from ingest.github.items import audience_in
+from ingest.github.links import references
+from ingest.github.places import RELEASE, SOURCE, is_hosted
+from ingest.github.thread import Text
+from ingest.pages import TITLE_LENGTH
+from ingest.payloads import ITEM, Json
+
+
+def release_key(repository: str, tag: str) -> Key:
+    return Key(RELEASE, SOURCE, f"{repository}@{tag}")
+
+
+def assemble_release(repository: str, tag: str, parts: Mapping[str, Json]) -> DocumentDraft | None:
+    if (record := parts.get(ITEM)) is None:
+        return None
+    whole = Text()
+    title = whole.add(" ".join(text(record, "name").split()) or tag)
+    notes = whole.add(text(record, "body"))
+    claims = [Claim("PART_OF", repository_entity(repository), detector="repository"), *references(notes, repository)]
+    if person := account(inner(record, "author")):
+        claims.append(Claim("AUTHORED_BY", person, detector="author"))
+    return DocumentDraft(
+        key=release_key(repository, tag),
+        title=title.words[:TITLE_LENGTH],
+        text=str(whole),
+        url=f"https://{repository}/releases/tag/{quote(tag)}" if is_hosted(repository) else None,
+        state="prerelease" if record.get("prerelease") is True else "published",
+        metadata={"repository": repository, "tag": tag},
+        author=author(inner(record, "author")),
+        occurred_at=when(record, "published_at", "created_at"),
+        audience=audience_in(parts),
+        aliases=(Alias(aliases.SHORT, tag),),
+        claims=tuple(claims),
+    )

@@ -1,0 +1,163 @@
+import time
+
+import httpx
+import pytest
+from pydantic import ValidationError
+
+from graph.errors import Forbidden, NotFound
+from ingest.connector import Context
+from ingest.github.api import limited
+from ingest.github.pulling import pull as run_pull
+from ingest.live.service import Pull
+from tests.ingest.github.records import (
+    Api,
+    comment,
+    config,
+    day,
+    documents,
+    holding,
+    issue,
+    pull,
+    release,
+    repository,
+    review,
+    team,
+    user,
+)
+
+SHOP = "/repos/acme/shop"
+
+
+@pytest.fixture
+def api():
+    fix = pull(2, body="Fixes #1")
+    listed = issue(2, "Round once", "Fixes #1", state="closed", pull_request={"merged_at": day(2)})
+    return Api(
+        {
+            f"{SHOP}/issues": [issue(1), listed, issue(3, "Third"), issue(4, "Fourth"), issue(5, "Fifth")],
+            f"{SHOP}/issues/1/timeline": [comment(n, issue(1), f"Said {n}", event="commented") for n in (1, 2, 3)],
+            f"{SHOP}/issues/2/timeline": [review(5, fix) | {"event": "reviewed"}],
+            f"{SHOP}/pulls/2": fix,
+            f"{SHOP}/pulls/2/comments": [comment(6, fix, "Typo", by="alan", path="api/a.py")],
+            f"{SHOP}/releases": [release("v1"), release("v2", draft=True)],
+        }
+    )
+
+
+@pytest.fixture
+def sync(take, api):
+    states = [{}]
+
+    async def keep(state):
+        states.append(state)
+
+    def run(full=False, **more):
+        api.requests.clear()
+        one = Pull(states[-1], full, api.transport)
+        return take(lambda context: run_pull(config(**more), one, context), on_checkpoint=keep)
+
+    return run
+
+
+async def test_every_page_is_read_and_then_only_what_changed(sync, api, ws):
+    assert (await sync(full=True)).added == 6
+    assert await holding(ws, "RESOLVES") == {("Round once", "Totals are wrong")}
+    assert await holding(ws, "REVIEWED_BY") == {("Round once", "@grace"), ("Round once", "@alan")}
+    assert (await documents(ws))["#1"].count("Said") == 3
+    seq = await ws.reader.seq()
+    assert ((await sync(full=True)).unchanged, await ws.reader.seq()) == (6, seq)
+    assert not any(one.url.path.endswith("timeline") for one in api.requests)
+
+    api.routes[f"{SHOP}/issues"][0]["updated_at"] = day(11)
+    api.routes[f"{SHOP}/issues/1/timeline"].pop()
+    api.routes[f"{SHOP}/pulls/comments"] = [comment(6, pull(2), "Mended", path="api/a.py", updated_at=day(11))]
+    assert (await sync()).changed == 2
+    assert api.requests[1].url.params["since"] == "2024-03-10T11:58:00Z"
+    texts = await documents(ws)
+    assert (texts["#1"].count("Said"), "Mended" in texts["#2"], len(texts)) == (2, True, 6)
+
+
+async def test_only_a_listing_that_was_whole_in_one_run_prunes(sync, api, ws):
+    await sync(full=True)
+    del api.routes[f"{SHOP}/issues"][0]
+    api.routes[f"{SHOP}/releases"] = []
+    api.intercept = lambda request: httpx.Response(401) if request.url.params.get("page") == "2" else None
+    with pytest.raises(Forbidden):
+        await sync(full=True)
+    api.intercept = lambda request: None
+    assert (await sync(full=True)).removed == 0
+    assert api.requests[1].url.params["page"] == "2"
+    assert (await sync(full=True)).removed == 2
+    assert (await documents(ws)).keys() == {"#2", "#3", "#4", "#5"}
+
+
+async def test_a_repository_that_fails_keeps_no_other_out(sync, api, ws):
+    api.intercept = lambda request: httpx.Response(404) if "gone" in request.url.path else None
+    with pytest.raises(NotFound, match="acme/gone"):
+        await sync(full=True, repositories=["acme/gone", "acme/shop"])
+    assert len(await documents(ws)) == 6
+
+
+async def test_an_organization_brings_its_teams_and_loses_what_has_gone(sync, api, ws):
+    api.routes |= {
+        "/orgs/acme/repos": [repository()],
+        "/orgs/acme/teams": [team(1, "web"), team(2, "ops")],
+        "/orgs/acme/teams/web/members": [user("ada"), user("alan"), user("grace")],
+        "/orgs/acme/teams/web/repos": [repository(permissions={"admin": True})],
+    }
+    await sync(full=True, repositories=[], organization="acme")
+    assert await holding(ws, "OWNED_BY") == {("acme/shop", "acme"), ("acme/shop", "@acme/web")}
+    assert len(await holding(ws, "MEMBER_OF")) == 3
+    api.routes |= {"/orgs/acme/repos": [], "/orgs/acme/teams": [team(1, "web")]}
+    api.routes["/orgs/acme/teams/web/members"] = [user("ada")]
+    await sync(full=True, repositories=[], organization="acme")
+    assert await holding(ws, "MEMBER_OF") == {("@ada", "@acme/web")}
+    assert (await documents(ws), (await ws.reader.entity_count("team")).value) == ({}, 1)
+
+
+async def test_a_new_audience_reaches_items_that_have_not_changed(sync, api, ws):
+    await sync(full=True, audience=["eng"])
+    assert (await ws.seen_by("sales").reader.totals())[1] == 6
+    api.routes[SHOP] = repository(private=True)
+    await sync(audience=["eng"])
+    assert (await ws.seen_by("sales").reader.totals())[1] == 0
+
+
+async def test_a_renamed_repository_moves_its_items(sync, api, ws):
+    await sync(full=True)
+    moved = issue(1, web="https://github.com/acme/store")
+    api.routes |= {SHOP: repository("acme/store"), "/repos/acme/store/issues": [moved]}
+    await sync()
+    assert list(await documents(ws)) == ["github.com/acme/store#1"]
+
+
+def test_an_enterprise_server_is_asked_under_its_path_and_names_the_keys(tmp_path, monkeypatch):
+    monkeypatch.setenv("CODE_TOKEN", "token-1")
+    web = "https://git.acme.test/acme/shop"
+    issues = [issue(number, web=web) for number in (1, 2, 3)]
+    api = Api({SHOP: repository(html_url=web), f"{SHOP}/issues": issues}, "/api/v3")
+    refusals = [httpx.Response(403, headers={"Retry-After": "0"}, json={"message": "secondary rate limit"})]
+    api.intercept = lambda request: refusals.pop() if refusals else None
+    source = config(url="https://git.acme.test/api/v3", token_env="CODE_TOKEN")
+    items = run_pull(source, Pull({}, True, api.transport), Context(tmp_path))
+    assert [one.key.source_id for one in items if hasattr(one, "key")] == [
+        f"git.acme.test/acme/shop#{n}" for n in "123"
+    ]
+    assert {(one.url.host, one.headers["authorization"]) for one in api.requests} == {
+        ("git.acme.test", "Bearer token-1")
+    }
+
+
+def test_rate_limits_are_told_from_a_lack_of_rights(monkeypatch):
+    monkeypatch.setattr(time, "time", lambda: 1000)
+    spent = {"x-ratelimit-remaining": "0", "x-ratelimit-reset": "1300"}
+    assert limited(httpx.Response(403, headers=spent)) == 301
+    assert limited(httpx.Response(200, headers=spent)) is None
+    assert limited(httpx.Response(403, json={"message": "You have exceeded a secondary rate limit"})) == 60
+    assert limited(httpx.Response(403, json={"message": "Resource not accessible"})) is None
+
+
+@pytest.mark.parametrize("wrong", [{"repositories": []}, {"repositories": ["shop"]}, {"repositories": ["acme/.."]}])
+def test_a_source_must_name_what_it_follows(wrong):
+    with pytest.raises(ValidationError):
+        config(**wrong)
