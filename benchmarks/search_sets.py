@@ -1,12 +1,15 @@
 """The labelled sets of the search benchmark, in one shape. Each is read from its folder under the data path."""
 
 import csv
+import gzip
 import json
 import random
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, NamedTuple
+
+from benchmarks.github_links import closings
 
 SCIFACT_QUERIES = 300
 
@@ -60,7 +63,9 @@ def musique(data: Path) -> LabelledSet:
     questions = [
         Question(
             one["question"],
-            frozenset(ids[each["title"], each["paragraph_text"]] for each in one["paragraphs"] if each["is_supporting"]),
+            frozenset(
+                ids[each["title"], each["paragraph_text"]] for each in one["paragraphs"] if each["is_supporting"]
+            ),
         )
         for one in _json(data / "musique/musique_train.json")
     ]
@@ -79,9 +84,22 @@ def scifact(data: Path) -> LabelledSet:
     return LabelledSet([Question(texts[id_], frozenset(gold[id_])) for id_ in chosen], passages, measure="nDCG@10")
 
 
+def secp256k1(data: Path) -> LabelledSet:
+    """Given the title of an issue whose close event names a pull request's commit or merge, find that request."""
+    folder = data / "github-secp256k1"
+    closers: dict[str, set[str]] = {}
+    for pull, issue in sorted(closings(folder, window=-1)):
+        closers.setdefault(issue, set()).add(pull)
+    with gzip.open(folder / "issues.jsonl.gz") as lines:
+        titles = {one["issue"]["number"]: one["issue"]["title"] for one in map(json.loads, lines)}
+    questions = [Question(titles[int(issue.rpartition("#")[2])], frozenset(pulls)) for issue, pulls in closers.items()]
+    return LabelledSet(questions, export=folder)
+
+
 SETS: dict[str, Callable[[Path], LabelledSet]] = {
     "2wiki": two_wiki,
     "hotpotqa": hotpotqa,
     "musique": musique,
     "scifact": scifact,
+    "github-secp256k1": secp256k1,
 }

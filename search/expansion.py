@@ -31,6 +31,7 @@ WEIGHTS = {
     "MENTIONS": (1.25, 0.4),  # A sure mention has a confidence of 0.8.
 }
 OTHER_WEIGHTS = (0.2, 0.2)  # These lead somewhere broader, such as to an author or a container.
+BROAD_TYPES = ("person", "team", "organization", "repo")  # So does any edge to one of these.
 
 
 @dataclass(frozen=True, slots=True)
@@ -50,7 +51,8 @@ class Route:
 
     def weight(self, step: Step) -> float:
         type_ = step.edge.relationship_type
-        along, against = _SAME_MATTER if type_ in self.favoured else WEIGHTS.get(type_, OTHER_WEIGHTS)
+        usual = OTHER_WEIGHTS if step.end_type in BROAD_TYPES else WEIGHTS.get(type_, OTHER_WEIGHTS)
+        along, against = _SAME_MATTER if type_ in self.favoured else usual
         weight = min(1, step.edge.confidence * (along if step.end_id == step.edge.to_id else against))
         return weight if WEIGHTS.get(type_) == _SAME_MATTER else weight * _damping(step.end_degree, HUB_DEGREE)
 
