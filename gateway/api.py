@@ -9,12 +9,12 @@ from starlette.requests import Request
 from starlette.responses import HTMLResponse, Response
 from starlette.routing import BaseRoute, Route
 
+from gateway.callers import caller
 from gateway.execution import Refused, prepare, run
 from gateway.graphiql import graphiql_page
 from gateway.schema.context import Context
 from gateway.services import Services
 from gateway.web import HttpError, json_response, read_json
-from graph.records import Scope
 
 GRAPHQL_RESPONSE = "application/graphql-response+json"
 
@@ -61,7 +61,8 @@ def graphql_routes(services: Services) -> list[BaseRoute]:
         operation = get_operation_ast(document, asked.operation_name)
         if not posted and operation and operation.operation is not OperationType.QUERY:
             raise HttpError(405, "only a query may be sent by GET", headers={"Allow": "POST"})
-        return await run(document, Context(services, Scope(settings.workspace)), asked.variables, asked.operation_name)
+        context = Context(services, await caller(services, request))
+        return await run(document, context, asked.variables, asked.operation_name)
 
     async def graphql(request: Request) -> Response:
         accept = request.headers.get("accept", "")

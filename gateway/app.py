@@ -9,6 +9,7 @@ from starlette.routing import BaseRoute, Route
 from gateway.api import graphql_routes
 from gateway.control import control_route
 from gateway.guard import LocalOnly
+from gateway.knowledge import knowledge_routes
 from gateway.services import Services
 from gateway.webhooks import webhook_routes
 
@@ -29,6 +30,7 @@ def create_app(services: Services, control_token: str | None = None) -> Starlett
 
     routes: list[BaseRoute] = [*graphql_routes(services), Route("/healthz", alive), Route("/readyz", ready)]
     routes.append(Route("/", home))
+    routes += knowledge_routes(services)
     routes += webhook_routes(services)
     if control_token:
         routes.append(control_route(services, control_token))

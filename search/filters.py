@@ -16,7 +16,8 @@ from graph.times import FOREVER
 
 TENANT_FIELD = "workspace"
 TERM_FIELDS = (TENANT_FIELD, "entity_id", "audience", "type", "source", "authors", "labels", "state")
-TIME_FIELDS = ("valid_from", "valid_until", "occurred_at")
+TIME_FIELDS = ("valid_from", "valid_until", "kept_until", "occurred_at")
+ARCHIVABLE = ("statement", "belief")
 
 EVERYONE = "everyone"  # The audience of an entry that is limited to no groups. No digest looks like it.
 TERM_BYTES = 400  # Meilisearch keeps 468 bytes of a filterable value.
@@ -67,6 +68,8 @@ def filter_fields(entry: IndexEntry) -> dict[str, Any]:
         "state": None if entry.state is None else term(entry.state),
         "valid_from": entry.valid_from,
         "valid_until": entry.valid_until,
+        # For a search that takes in what is archived. Neo4j then drops what has been removed.
+        "kept_until": FOREVER if entry.type in ARCHIVABLE else entry.valid_until,
         "occurred_at": entry.occurred_at,
     }
     return {name: value for name, value in fields.items() if value is not None}
@@ -76,11 +79,12 @@ def in_workspace(workspace: str) -> Clause:
     return AnyOf(TENANT_FIELD, (digest(workspace),))
 
 
-def visible(scope: Scope, as_of: int | None = None) -> list[Clause]:
+def visible(scope: Scope, as_of: int | None = None, *, archived: bool = False) -> list[Clause]:
     """The entries that this caller may read, and that hold now or held at `as_of`."""
     clauses = [in_workspace(scope.workspace)]
     if scope.groups is not None:
         clauses.append(AnyOf("audience", (EVERYONE, *map(digest, scope.groups))))
+    until = "kept_until" if archived else "valid_until"
     if as_of is None:
-        return [*clauses, Between("valid_until", lowest=FOREVER)]
-    return [*clauses, Between("valid_from", highest=as_of), Between("valid_until", lowest=as_of + 1)]
+        return [*clauses, Between(until, lowest=FOREVER)]
+    return [*clauses, Between("valid_from", highest=as_of), Between(until, lowest=as_of + 1)]

@@ -9,17 +9,18 @@ from search.fusion import Rankings
 from search.indexes import Match
 
 
-def exists(entity: EntityRecord, as_of: int | None) -> bool:
-    ends = (at for at in (entity.removed_at, entity.archived_at) if at is not None)
+def exists(entity: EntityRecord, as_of: int | None, archived: bool = False) -> bool:
+    ends = (at for at in (entity.removed_at, None if archived else entity.archived_at) if at is not None)
     return all(as_of is not None and as_of < at for at in ends)
 
 
 class Hydration:
     """The records behind one search. Each method that reads costs up to two statements, sent together."""
 
-    def __init__(self, reader: Reader, as_of: int | None) -> None:
+    def __init__(self, reader: Reader, as_of: int | None, archived: bool = False) -> None:
         self._reader = reader
         self._as_of = as_of
+        self._archived = archived  # Whether archived statements and beliefs may be shown.
         self._entities: dict[str, EntityRecord] = {}
         self._chunks: dict[str, ChunkRecord] = {}
         self._shown: dict[str, ChunkRecord] = {}  # By entity.
@@ -61,7 +62,7 @@ class Hydration:
     def shown(self, entity_id: str) -> tuple[EntityRecord, ChunkRecord | None] | None:
         """None for what is no hit: a placeholder, or a document with no version at the time."""
         entity = self._entities.get(entity_id)
-        if entity is None or entity.placeholder or not exists(entity, self._as_of):
+        if entity is None or entity.placeholder or not exists(entity, self._as_of, self._archived):
             return None
         chunk = self._shown.get(entity_id)
         return None if entity.version_id and chunk is None else (entity, chunk)
@@ -76,7 +77,7 @@ class Hydration:
 
     def _holds(self, match: Match) -> bool:
         entity = self._entities.get(match.entity_id)  # One that has been merged away is known by another id.
-        if entity is None or entity.placeholder or not exists(entity, self._as_of):
+        if entity is None or entity.placeholder or not exists(entity, self._as_of, self._archived):
             return False
         if match.chunk_id is None:
             return True

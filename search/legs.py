@@ -1,40 +1,75 @@
 """The text legs of a search: Meilisearch, BM25 and embeddings, asked at once."""
 
 import asyncio
-from collections.abc import Sequence
+from collections.abc import Awaitable, Mapping, Sequence
 from dataclasses import dataclass
 
+from search.embeddings import Embeddings
 from search.filters import Clause
 from search.fusion import Rankings
+from search.indexes import Match
 from search.meili import KeywordIndex
 from search.query import Query, plan_keywords
+from search.spelling import distance, misspelt
 from search.stages import Stages
-from search.vector_indexes import DenseIndex, SparseIndex
+from search.vector_indexes import SparseIndex
 
 
 @dataclass(frozen=True, slots=True)
 class Legs:
     keyword: KeywordIndex | None
     sparse: SparseIndex
-    dense: DenseIndex
+    dense: Embeddings
     seconds: float  # How long a search waits for any one of them.
 
     async def rankings(self, query: Query, where: Sequence[Clause], depth: int, stages: Stages) -> Rankings:
-        async def keyword() -> Rankings:
-            if self.keyword is None:
-                stages.degraded.add("meilisearch")
-                return {}
-            plan = plan_keywords(query)
-            return dict(zip(plan, await self.keyword.search(list(plan.values()), where, depth), strict=True))
-
-        async def sparse() -> Rankings:
-            return {"sparse": await self.sparse.search(query.text, where, depth)}
-
         async def dense() -> Rankings:
             # Identifiers have no meaning to be near to.
             return {} if query.only_identifiers else {"dense": await self.dense.search(query.text, where, depth)}
 
+        return await self._all(self._word_legs(query, where, depth, stages) | {"qdrant_dense": dense()}, stages)
+
+    async def by_words(self, query: Query, where: Sequence[Clause], depth: int, stages: Stages) -> list[str]:
+        """The ids of the entities that Meilisearch or BM25 finds."""
+        rankings = await self._all(self._word_legs(query, where, depth, stages), stages)
+        return list(dict.fromkeys(match.entity_id for matches in rankings.values() for match in matches))
+
+    def _word_legs(
+        self, query: Query, where: Sequence[Clause], depth: int, stages: Stages
+    ) -> dict[str, Awaitable[Rankings]]:
+        async def sparse() -> Rankings:
+            return {"sparse": await self.sparse.search(query.text, where, depth)}
+
+        if self.keyword is None:
+            stages.degraded.add("meilisearch")
+            return {"qdrant_sparse": sparse()}
+        return {"meilisearch": keyword_rankings(self.keyword, query, where, depth), "qdrant_sparse": sparse()}
+
+    async def _all(self, legs: Mapping[str, Awaitable[Rankings]], stages: Stages) -> Rankings:
         nothing: Rankings = {}
-        legs = {"meilisearch": keyword(), "qdrant_sparse": sparse(), "qdrant_dense": dense()}
         found = await asyncio.gather(*(stages.run(name, leg, nothing, self.seconds) for name, leg in legs.items()))
         return {name: matches for rankings in found for name, matches in rankings.items()}
+
+
+async def keyword_rankings(index: KeywordIndex, query: Query, where: Sequence[Clause], depth: int) -> Rankings:
+    plan = plan_keywords(query)
+    planned, spelling = await asyncio.gather(
+        index.search(list(plan.values()), where, depth), _misspelt_titles(index, query, where)
+    )
+    return dict(zip(plan, planned, strict=True)) | {"spelling": spelling}
+
+
+async def _misspelt_titles(index: KeywordIndex, query: Query, where: Sequence[Clause]) -> list[Match]:
+    """The nearest title that the whole query misspells, and any others just as near."""
+    if query.only_identifiers:
+        return []
+    titles = await index.titles_like(query.text, where)
+    near = {match: wrong for match, title in titles.items() if (wrong := misspelt(query.text, title)) is not None}
+    if not near:
+        return []
+    distances = {match: distance(query.text, titles[match]) for match in near}
+    least = min(distances.values())
+    nearest = [match for match in near if distances[match] == least]
+    # Words that are in use were meant: "lease terms" is no slip for "Leave terms" where there are leases.
+    wrong = near[nearest[0]]
+    return nearest if wrong and not await index.has_every(wrong, where) else []

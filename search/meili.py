@@ -18,11 +18,12 @@ from meilisearch.errors import MeilisearchApiError, MeilisearchError
 from meilisearch.models.task import TaskInfo
 
 from graph.errors import InvalidInput, Unavailable
-from graph.jobs import IndexEntry
+from graph.jobs import KEYWORD, IndexEntry
 from search.filters import TERM_FIELDS, TIME_FIELDS, AnyOf, Between, Clause, filter_fields
 from search.indexes import Match
 from search.loopback import is_loopback_url
 from search.meili_client import official_client
+from search.spelling import key_words, padded, probes
 from search.words import content_words, words
 
 T = TypeVar("T")
@@ -31,12 +32,16 @@ REQUEST_SECONDS = 30
 TASK_SECONDS = 600  # A large batch on a busy machine takes minutes.
 LONGEST_POLL_SECONDS = 0.25
 PAYLOAD_BYTES = 16 * 2**20  # Well under the 100 MB that a server takes by default.
+KEYWORD_WORDS = 10  # Meilisearch ignores any more.
+TITLES_PER_PROBE = 30
 
 NAME_FIELDS = ["title", "names"]
+TEXT_FIELDS = [*NAME_FIELDS, "section_label", "text"]
 SETTINGS: dict[str, Any] = {
-    "searchableAttributes": [*NAME_FIELDS, "section_label", "text"],
-    "filterableAttributes": sorted([*TERM_FIELDS, *TIME_FIELDS, "stamp"]),
+    "searchableAttributes": [*TEXT_FIELDS, "padded_title"],
+    "filterableAttributes": sorted([*TERM_FIELDS, *TIME_FIELDS, "stamp", "title_letters"]),
     "distinctAttribute": "entity_id",
+    "separatorTokens": ["`"],  # Or it would be part of the word that it quotes as code.
 }
 
 
@@ -49,12 +54,13 @@ class KeywordQuery:
     whole_title: bool = False  # Keep only the titles that have no other words, stop words aside.
 
     @property
-    def fields(self) -> list[str] | None:
-        return ["title"] if self.whole_title else NAME_FIELDS if self.names_only else None
+    def fields(self) -> list[str]:
+        return ["title"] if self.whole_title else NAME_FIELDS if self.names_only else TEXT_FIELDS
 
 
 class KeywordIndex:
     batch_chunks = 4000  # Each task has a large fixed cost, so few big ones beat many small ones.
+    place = KEYWORD
 
     def __init__(self, url: str, key: str | None, name: str) -> None:
         self._url = url.rstrip("/")
@@ -85,8 +91,38 @@ class KeywordIndex:
             older = filter_expression([AnyOf("entity_id", tuple(entity_ids)), AnyOf("stamp", (stamp,), negated=True)])
             await self._run(lambda client: client.index(self._name).delete_documents(filter=older))
 
+    async def has_mark(self, mark: str) -> bool:
+        query = {"filter": filter_expression([AnyOf("stamp", (mark,))]), "limit": 1}
+        found = await self._request("POST", f"/indexes/{self._name}/search", query)
+        return bool(found and found["hits"])
+
+    async def set_mark(self, mark: str) -> None:
+        """Its document is in no workspace, so no query finds it."""
+        await self.prepare()
+        await self._add(orjson.dumps({"id": "mark", "stamp": mark}))
+
     async def search(self, queries: Sequence[KeywordQuery], where: Sequence[Clause], limit: int) -> list[list[Match]]:
         """A ranking for each query, with one match an entity."""
+        found = await self._hits([(query.text, query.fields) for query in queries], where, limit)
+        return [_matches(query, hits) for query, hits in zip(queries, found, strict=True)]
+
+    async def titles_like(self, text: str, where: Sequence[Clause]) -> dict[Match, str]:
+        """Titles of about this length that share its words, give or take a slip in each."""
+        if not (found := key_words(text)):
+            return {}
+        letters, leeway = sum(map(len, found)), len(found) + 1
+        about = [*where, Between("title_letters", letters - leeway, letters + leeway)]
+        # With a space after it, the last word is no prefix.
+        lists = await self._hits([(f"{probe} ", ["padded_title"]) for probe in probes(found)], about, TITLES_PER_PROBE)
+        return {Match(hit["entity_id"], hit.get("chunk_id")): hit["title"] for hits in lists for hit in hits}
+
+    async def has_every(self, found: Sequence[str], where: Sequence[Clause]) -> bool:
+        """Whether each of these words is written somewhere, just so."""
+        return all(await self._hits([(f'"{word}"', TEXT_FIELDS) for word in found[:KEYWORD_WORDS]], where, 1))
+
+    async def _hits(
+        self, queries: Sequence[tuple[str, list[str]]], where: Sequence[Clause], limit: int
+    ) -> list[list[dict[str, Any]]]:
         shared = {
             "indexUid": self._name,
             "filter": filter_expression(where),
@@ -94,14 +130,9 @@ class KeywordIndex:
             "matchingStrategy": "all",
             "attributesToRetrieve": ["entity_id", "chunk_id", "title"],
         }
-        body = [
-            shared | {"q": query.text} | ({"attributesToSearchOn": query.fields} if query.fields else {})
-            for query in queries
-        ]
+        body = [shared | {"q": text, "attributesToSearchOn": fields} for text, fields in queries]
         answer = await self._request("POST", "/multi-search", {"queries": body})
-        if answer is None:
-            return [[] for _ in queries]
-        return [_matches(query, found["hits"]) for query, found in zip(queries, answer["results"], strict=True)]
+        return [[] for _ in queries] if answer is None else [found["hits"] for found in answer["results"]]
 
     async def _request(self, method: str, path: str, body: object = None) -> dict[str, Any] | None:
         """None where the index does not exist yet."""
@@ -185,5 +216,8 @@ def _payloads(entries: Sequence[IndexEntry], stamp: str) -> list[bytes]:
             "section_label": entry.section_label,
             "text": entry.text,
         }
+        if entry.chunk_index == 0:
+            found = key_words(entry.title)
+            document |= {"padded_title": padded(found), "title_letters": sum(map(len, found))}
         payloads[-1] += orjson.dumps(document, option=orjson.OPT_APPEND_NEWLINE)
     return [bytes(payload) for payload in payloads]

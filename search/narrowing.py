@@ -3,62 +3,57 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from graph.records import BeliefRecord, DocumentRecord, EntityRecord, StatementRecord
-from search.filters import AnyOf, Between, Clause, term
+from graph.errors import LimitExceeded
+from graph.listing import Archived, Condition, Criteria
+from graph.records import Scope
+from graph.times import FOREVER
+from search.filters import AnyOf, Between, Clause, term, visible
 
 FIELDS = ("type", "source", "authors", "labels", "state")
+MOST_VALUES = 100
+LONGEST_VALUE = 1000
+
+_ARCHIVED: tuple[Archived, ...] = ("exclude", "include", "only")  # Of two filters, the later here has its way.
+_TYPES = {"pr": "pull_request", "prs": "pull_request", "pull": "pull_request", "repository": "repo", "people": "person"}
 
 
 @dataclass(frozen=True, slots=True)
-class Condition:
-    """One of `FIELDS` has one of these values, in any case, or with `negated` none of them."""
-
-    field: str
-    values: tuple[str, ...]
-    negated: bool = False
-
-
-@dataclass(frozen=True, slots=True)
-class SearchFilter:
-    """All of it must hold. The dates bound `occurred_at`: from `after`, and up to but not at `before`."""
-
-    conditions: tuple[Condition, ...] = ()
-    after: int | None = None
-    before: int | None = None
-
+class SearchFilter(Criteria):
     def __bool__(self) -> bool:
-        return bool(self.conditions) or self.after is not None or self.before is not None
+        return self != SearchFilter()
 
     def __and__(self, other: "SearchFilter") -> "SearchFilter":
         after = max((at for at in (self.after, other.after) if at is not None), default=None)
         before = min((at for at in (self.before, other.before) if at is not None), default=None)
-        return SearchFilter(self.conditions + other.conditions, after, before)
+        archived = max(self.archived, other.archived, key=_ARCHIVED.index)
+        return SearchFilter(self.conditions + other.conditions, after, before, archived)
 
-    def clauses(self) -> list[Clause]:
-        found: list[Clause] = [AnyOf(one.field, tuple(map(term, one.values)), one.negated) for one in self.conditions]
+    def check(self) -> None:
+        values = [value for one in self.conditions for value in one.values]
+        if len(values) > MOST_VALUES:
+            raise LimitExceeded(f"the filter has {len(values):,} values; use up to {MOST_VALUES}")
+        if any(len(value) > LONGEST_VALUE for value in values):
+            raise LimitExceeded(f"a filter's value may have up to {LONGEST_VALUE:,} characters")
+
+    def clauses(self, scope: Scope, as_of: int | None) -> list[Clause]:
+        """The index entries that pass, of those that the caller may read."""
+        found = visible(scope, as_of, archived=self.archived != "exclude")
+        found += [AnyOf(one.field, tuple(map(term, one.values)), one.negated) for one in self.conditions]
+        if self.archived == "only":
+            found.append(Between("valid_until", highest=FOREVER - 1 if as_of is None else as_of))
         if self.after is not None or self.before is not None:
             found.append(Between("occurred_at", self.after, None if self.before is None else self.before - 1))
         return found
 
-    def admits(self, entity: EntityRecord) -> bool:
-        for one in self.conditions:
-            held = {term(value) for value in _values(entity, one.field) if value}
-            if held.isdisjoint(map(term, one.values)) != one.negated:
-                return False
-        if self.after is None and self.before is None:
-            return True
-        at = getattr(entity, "occurred_at", None)
-        return at is not None and (self.after is None or at >= self.after) and (self.before is None or at < self.before)
 
-
-def _values(entity: EntityRecord, field: str) -> Iterable[str | None]:
-    """The same as its index entries hold."""
-    own: dict[str, Iterable[str | None]] = {"type": [entity.type], "source": [entity.source]}
-    if isinstance(entity, DocumentRecord):
-        authors = entity.author_id, entity.author_display_name, entity.author_handle
-        own |= {"authors": authors, "labels": entity.labels, "state": [entity.state]}
-    elif isinstance(entity, StatementRecord):
-        own |= {"labels": [entity.domain], "state": [entity.stance]}
-    elif isinstance(entity, BeliefRecord):
-        own |= {"labels": [entity.belief_type], "state": [entity.status]}
-    return own.get(field, ())
+def having(field: str, values: Iterable[str], negated: bool = False) -> SearchFilter:
+    """By one of `FIELDS`, or by "stance". With no values it filters nothing."""
+    wanted = tuple(dict.fromkeys(value for value in values if value.strip()))
+    if not wanted:
+        return SearchFilter()
+    if field == "stance":  # It is stored as a statement's state.
+        return having("state", wanted, negated) & having("type", [] if negated else ["statement"])
+    if field == "type":
+        spelt = (value.strip().lower().replace(" ", "_").replace("-", "_") for value in wanted)
+        wanted = tuple(dict.fromkeys(name for one in spelt for name in (one, _TYPES.get(one, one))))
+    return SearchFilter((Condition(field, wanted, negated),))

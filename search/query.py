@@ -5,18 +5,20 @@ from dataclasses import dataclass, field
 
 from graph.aliases import alias_key
 from graph.errors import LimitExceeded
-from search.meili import KeywordQuery
+from search.inline import split_filters
+from search.meili import KEYWORD_WORDS, KeywordQuery
 from search.narrowing import SearchFilter
 from search.questions import Intent, Question, classify, recognise
 from search.words import bare, content_words, words
 
 MAX_QUERY_LENGTH = 2000  # Code points: more than the embedder reads.
 MAX_IDENTIFIERS = 20
-KEYWORD_WORDS = 10  # Meilisearch ignores any more.
+MAX_PHRASES = 10
 TEXT_WORDS = 4  # A longer query is a question, which BM25 ranks far better than Meilisearch does.
 
 _UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\ud800-\udfff]")
-_PHRASE = re.compile(r'["“]([^"“”]+)["”]')
+# A mark straight after a word or a number, as in 27" monitor, opens no phrase.
+_PHRASE = re.compile(r'(?:(?<!\S)(-))?(?<![A-Za-z0-9])["“„]([^"“”„]++)["”“]')
 _HASH = re.compile(r"[0-9a-f]{7,64}", re.IGNORECASE)
 _REPOSITORY_ITEM = re.compile(r"[\w.-]+/[\w.-]+#\d+")
 _IDENTIFIER = re.compile(
@@ -32,7 +34,7 @@ _IDENTIFIER = re.compile(
 
 @dataclass(frozen=True, slots=True)
 class Query:
-    text: str  # On one line, single-spaced.
+    text: str  # On one line, single-spaced, and without its filters.
     words: tuple[str, ...]
     phrases: tuple[str, ...]
     identifiers: tuple[str, ...]  # As alias keys.
@@ -41,12 +43,23 @@ class Query:
     intent: Intent
     question: Question | None
     filter: SearchFilter = field(default_factory=SearchFilter)
+    barred_phrases: tuple[str, ...] = ()
+    unquoted: str = ""  # The text outside its phrases.
+
+    @property
+    def is_sentence(self) -> bool:
+        """Whether it says more than keywords do, besides what it quotes."""
+        return self.question is not None or len(words(self.unquoted)) > TEXT_WORDS
 
 
 def parse(raw: str) -> Query:
     if len(raw) > MAX_QUERY_LENGTH:
         raise LimitExceeded(f"the query has {len(raw):,} characters; shorten it to {MAX_QUERY_LENGTH:,} or fewer")
-    text = " ".join(_UNPRINTABLE.sub(" ", raw).split())
+    text, inline = split_filters(" ".join(_UNPRINTABLE.sub(" ", raw).split()))
+    quoted = {(minus, " ".join(found)): None for minus, phrase in _PHRASE.findall(text) if (found := words(phrase))}
+    if len(quoted) > MAX_PHRASES:
+        raise LimitExceeded(f"the query has {len(quoted)} quoted phrases; use up to {MAX_PHRASES}")
+    text = " ".join(_PHRASE.sub(lambda match: "" if match[1] else match[0], text).split())
     tokens = [token for token in map(bare, text.split()) if token]
     # Among other words, one such as "defaced" is rarely a hash.
     hashes = [t.lower() for t in tokens if _HASH.fullmatch(t) and (len(tokens) == 1 or not t.isalpha())]
@@ -56,12 +69,15 @@ def parse(raw: str) -> Query:
     return Query(
         text=text,
         words=tuple(words(text)),
-        phrases=tuple(" ".join(found) for phrase in _PHRASE.findall(text) if (found := words(phrase))),
+        phrases=tuple(phrase for minus, phrase in quoted if not minus),
         identifiers=tuple(dict.fromkeys(map(alias_key, identifiers + hosted)))[:MAX_IDENTIFIERS],
         hashes=tuple(dict.fromkeys(hashes))[:MAX_IDENTIFIERS],
         only_identifiers=len(identifiers) == len(tokens) and not any(hash.isalpha() for hash in hashes),
         intent=classify(text, question),
         question=question,
+        filter=inline,
+        barred_phrases=tuple(phrase for minus, phrase in quoted if minus),
+        unquoted=_PHRASE.sub(" ", text),
     )
 
 
@@ -72,10 +88,8 @@ def plan_keywords(query: Query) -> dict[str, KeywordQuery]:
     words, and finds either a close match or nothing.
     """
     plan = {}
-    if query.phrases:
-        plan["phrases"] = KeywordQuery(" ".join(f'"{phrase}"' for phrase in query.phrases))
     terms = content_words(query.words) or list(query.words)
-    if 0 < len(terms) <= TEXT_WORDS and not query.phrases:
+    if 0 < len(terms) <= TEXT_WORDS:
         plan["text"] = KeywordQuery(" ".join(terms))
     if terms:
         plan["names"] = KeywordQuery(" ".join(terms[:KEYWORD_WORDS]), names_only=True)

@@ -9,14 +9,15 @@ from graph.records import PathRecord, Scope, When
 from graph.store import Graph
 from search import bridges, expansion, fusion
 from search.answers import answer
+from search.bounds import Bounds
 from search.bridges import Bridges
 from search.expansion import Gain, Route
-from search.filters import visible
 from search.fusion import Rankings
 from search.hydration import Hydration
 from search.legs import Legs
 from search.named import Named, look_up
 from search.query import Query, parse
+from search.reranking import LOADING_SECONDS, rerank
 from search.results import SEEN_LENGTH, Explanation, Hit, SearchRequest, SearchResult
 from search.stages import Stages
 from search.tuning import Reranking, Tuning
@@ -42,19 +43,23 @@ class Searcher:
         if not 0 <= request.first <= MAX_HITS:
             error = InvalidInput if request.first < 0 else LimitExceeded
             raise error(f"first is {request.first}; use a value from 0 to {MAX_HITS}")
-        query = parse(request.query)
-        return await _Search(self, scope, request, query).run() if query.text else SearchResult()
+        query, stages = parse(request.query), Stages()
+        with stages.timed("total"):
+            bounds = await Bounds.of(self.graph, self.legs, scope, request, query, stages)
+        search = _Search(self, scope, request, query, bounds, stages)
+        return await (search.run() if query.text else search.newest())
 
 
 class _Search:
-    def __init__(self, searcher: Searcher, scope: Scope, request: SearchRequest, query: Query) -> None:
+    def __init__(
+        self, searcher: Searcher, scope: Scope, request: SearchRequest, query: Query, bounds: Bounds, stages: Stages
+    ) -> None:
         self._searcher, self._request, self._query = searcher, request, query
-        self._filter = request.filter & query.filter
-        self._where = [*visible(scope, request.as_of), *self._filter.clauses()]
+        self._bounds, self._where = bounds, bounds.where
         self._reader = searcher.graph.reader(scope)
         self._walker = searcher.graph.walker(scope, When(as_of=request.as_of))
-        self._records = Hydration(self._reader, request.as_of)
-        self._stages = Stages()
+        self._records = Hydration(self._reader, request.as_of, bounds.archived)
+        self._stages = stages
         self._first = max(0, min(request.first, MAX_HITS - len(request.seen)))
         self._depth = min(MAX_HITS, max(DEPTH, len(request.seen) + self._first + 1))
         self._considered: set[str] = set()
@@ -70,7 +75,7 @@ class _Search:
                 rankings = await self._records.confirm(rankings, fusion.best(fused, self._depth + SPARE_HITS))
                 self._records.show(fusion.best_chunks(rankings))
             text = fusion.fuse(rankings)
-            moved = await self._rerank(fusion.combined(text, named.weights))
+            moved = await self._rerank(text, named)
             own = fusion.combined(text, named.weights, moved or {})
             answers, gains = await self._follow(own, named) if self._request.mode != "knowledge" else ([], {})
             weight = self._searcher.tuning.graph_weight
@@ -79,7 +84,7 @@ class _Search:
             lifts = {id: lift for id, lift in self._request.lifts.items() if id in scores}
             scores = fusion.combined(scores, lifts)
             with stages.timed("hydrate"):
-                ids = await self._page(scores)
+                ids = await self._page(scores, graph)
             ranks = fusion.ranks(rankings)
 
         def hit(id: str) -> Hit:
@@ -100,20 +105,39 @@ class _Search:
             considered=tuple(sorted(self._considered)),
         )
 
+    async def newest(self) -> SearchResult:
+        """For a query of filters alone."""
+        if not self._bounds.filter:
+            return SearchResult()
+        with self._stages.timed("total"):
+            listed = await self._bounds.newest(self._depth)
+            ids = [one.id for one in listed if one.id[:SEEN_LENGTH] not in self._request.seen]
+            await self._records.load(ids[: self._first])
+        return SearchResult(
+            hits=[Hit(0.0, *shown) for id in ids[: self._first] if (shown := self._records.shown(id))],
+            has_more=len(ids) > self._first and len(self._request.seen) + self._first < MAX_HITS,
+            timings=self._stages.timings,
+        )
+
     async def _rankings(self) -> Rankings:
         if self._request.mode == "graph" or not self._query.words:
             return {}
-        return await self._searcher.legs.rankings(self._query, self._where, self._depth, self._stages)
+        return await self._bounds.rankings(self._searcher.legs, self._query, self._depth, self._stages)
 
     async def _named(self) -> Named:
         with self._stages.timed("names"):
             uses_graph = self._request.mode != "knowledge"
             return await look_up(self._reader, self._query, self._request.as_of, uses_graph=uses_graph)
 
-    async def _rerank(self, scores: Mapping[str, float]) -> dict[str, float] | None:
-        if self._request.rerank:
+    async def _rerank(self, text: Mapping[str, float], named: Named) -> dict[str, float] | None:
+        """None where it was not asked for, or could not be done."""
+        reranking, asked = self._searcher.reranking, self._request.rerank
+        if reranking is None and asked:
             self._stages.degraded.add("rerank")
-        return None
+        if reranking is None or not (reranking.by_default if asked is None else asked):
+            return None
+        work = rerank(reranking, self._query.text, text, named.weights, self._records)
+        return await self._stages.run("rerank", work, None, LOADING_SECONDS + reranking.seconds)
 
     async def _follow(self, scores: Mapping[str, float], named: Named) -> tuple[list[PathRecord], dict[str, Gain]]:
         route = Route.of(self._query.intent, self._searcher.tuning, asked=bool(named.subjects))
@@ -130,7 +154,7 @@ class _Search:
     async def _answers(self, named: Named) -> list[PathRecord]:
         if self._query.question is None or not named.subjects:
             return []
-        walking = answer(self._walker, self._query.question.ask, named.subjects, max(MIN_ANSWERS, self._first))
+        walking = answer(self._walker, self._query.question, named.subjects, max(MIN_ANSWERS, self._first))
         return await self._stages.graph("answers", walking, [])
 
     async def _bridges(self, scores: Mapping[str, float], named: Named) -> list[tuple[str, Gain]]:
@@ -144,15 +168,15 @@ class _Search:
         )
         return await self._stages.run("bridges", work, [], searcher.legs.seconds, "qdrant_sparse")
 
-    async def _page(self, scores: Mapping[str, float]) -> list[str]:
+    async def _page(self, scores: Mapping[str, float], brought: Container[str]) -> list[str]:
         """The best that have not been seen, and one more. What the graph brought in has yet to pass the filter."""
         unseen = [id for id in fusion.best(scores, len(scores)) if id[:SEEN_LENGTH] not in self._request.seen]
         ids: list[str] = []
         step = self._first + SPARE_HITS
         for start in range(0, len(unseen), step):
-            part = unseen[start : start + step]
+            part = await self._bounds.admitted(unseen[start : start + step], brought)
             await self._records.load(part)
-            ids += [id for id in part if (shown := self._records.shown(id)) and self._filter.admits(shown[0])]
+            ids += [id for id in part if self._records.shown(id)]
             if len(ids) > self._first:
                 break
         return ids

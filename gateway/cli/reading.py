@@ -27,6 +27,10 @@ def search_command(
         Mode, typer.Option(case_sensitive=False, help="Text alone (knowledge), the graph alone, or both.")
     ] = Mode.HYBRID,
     first: Annotated[int, typer.Option(min=1, metavar="N", help="How many hits to show.")] = 10,
+    rerank: Annotated[
+        bool | None, typer.Option("--rerank/--no-rerank", help="Put the best hits in order with the reranker.")
+    ] = None,
+    explain: Annotated[bool, typer.Option("--explain", help="Show what makes up each score, and the timings.")] = False,
     data_dir: DataDir = None,
     workspace: Workspace = None,
     as_json: Json = False,
@@ -36,7 +40,7 @@ def search_command(
     query = " ".join(words)
     if not query.strip():
         raise WrongCall("The query is empty; give some words to search for")
-    result = perform_once(settings, "search", query=query, mode=mode.value, first=first)
+    result = perform_once(settings, "search", query=query, mode=mode.value, first=first, rerank=rerank, explain=explain)
     if as_json:
         say_json(result)
     else:
@@ -57,14 +61,30 @@ def _show_search(result: Result) -> None:
         say(f"    {one_line((hit['document'] or {}).get('url') or hit['entity']['sourceId'], 1000)}")
         if chunk := hit["chunk"]:
             say(f"    {one_line(chunk['text'])}")
-        for relationship in hit["rationale"][:SHOWN_REASONS]:
+        if statement := hit["statement"]:
+            say(f"    {statement['stance']}, certainty {statement['certainty']:g}: {one_line(statement['text'])}")
+        for relationship in hit["rationale"][: None if "explanation" in hit else SHOWN_REASONS]:
             say(f"    because {_fact(relationship)}")
+        if "explanation" in hit:
+            _show_explanation(hit["score"], hit["explanation"])
     if not result["hits"] and not result["answers"]:
         say("Nothing found.")
+    if "timings" in result:
+        spent = ", ".join(f"{stage} {milliseconds:.0f}" for stage, milliseconds in result["timings"].items())
+        say(f"Intent: {result['intent']}. {'Reranked. ' if result['reranked'] else ''}Milliseconds: {spent or 0}.")
     if result["degraded"]:
         note(f"This search ran without: {', '.join(result['degraded'])}.")
     if waiting := max(result["backlog"].values(), default=0):
         note(f"{waiting:,} chunks are not fully indexed yet, so results may improve.")
+
+
+def _show_explanation(score: float, explanation: Result) -> None:
+    parts = ", ".join(f"{name} {part:+.2f}" for name, part in explanation["parts"].items() if part)
+    say(f"    score {score:.2f}" + (f": {parts}" if parts else ""))
+    if ranks := explanation["ranks"]:
+        say(f"    ranks: {', '.join(f'{leg} {rank}' for leg, rank in sorted(ranks.items()))}")
+    if explanation["bridge"]:
+        say(f"    shares a name with a better hit: {one_line(explanation['bridge'])}")
 
 
 def _named(entity: Result) -> str:
@@ -74,6 +94,13 @@ def _named(entity: Result) -> str:
 def _fact(relationship: Result) -> str:
     start, end = (one_line(relationship[side]["name"], 60) for side in ("from", "to"))
     return f"{start} {relationship['type']} {end}"
+
+
+def _embedder(embedder: Result, waiting: int) -> str:
+    change = f", changing to {embedder['next']}" if embedder["next"] else ""
+    left = f" ({waiting:,} chunks to go)" if change and waiting else ""
+    held_up = f"; held up: {embedder['error']}" if embedder["error"] else ""
+    return f"{embedder['active'] or 'none yet'}{change}{left}{held_up}"
 
 
 def status_command(
@@ -93,6 +120,7 @@ def status_command(
         "Entities": f"{result['entities']:,}",
         "Relationships": f"{result['relationships']:,}",
         "Unindexed chunks": f"{result['unindexedChunks']:,}" + (f" ({backlog})" if backlog else ""),
+        "Embedder": _embedder(result["embedder"], result["backlog"].get("reembedding", 0)),
         "Engines": ", ".join(f"{name} {'up' if up else 'down'}" for name, up in result["engines"].items()),
     }
     for label, value in rows.items():

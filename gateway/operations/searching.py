@@ -6,10 +6,11 @@ from pydantic import BaseModel, Field
 
 from gateway.calls import Result
 from gateway.events import Emit
+from gateway.retrieval import PARTS, search_for
 from gateway.services import Services
 from gateway.settings import WrongCall
 from graph.reader import Reader
-from graph.records import EdgeRecord, EntityRecord, Scope, VersionRecord
+from graph.records import EdgeRecord, EntityRecord, Scope, StatementRecord, VersionRecord
 from search.results import Hit, Mode, SearchRequest
 
 
@@ -17,14 +18,16 @@ class SearchArguments(BaseModel):
     query: str = Field(min_length=1)
     mode: Mode = "hybrid"
     first: int = Field(default=10, ge=1)
+    rerank: bool | None = None
+    explain: bool = False
 
 
 async def search(services: Services, scope: Scope, arguments: SearchArguments, emit: Emit) -> Result:
     most = services.settings.max_page_size
     if arguments.first > most:
         raise WrongCall(f"--first is {arguments.first}; use a value from 1 to {most}")
-    request = SearchRequest(arguments.query, arguments.mode, arguments.first)
-    found = await services.search.searcher.search(scope, request)
+    request = SearchRequest(arguments.query, arguments.mode, arguments.first, arguments.rerank)
+    found = await search_for(services, scope, request)
 
     reader = services.graph.reader(scope)
     answering = [edge for path in found.answers for edge in path.edges]
@@ -34,7 +37,8 @@ async def search(services: Services, scope: Scope, arguments: SearchArguments, e
     versions = await reader.versions({hit.chunk.version_id for hit in found.hits if hit.chunk})
     quotes = await _quotes(reader, answering)
     return {
-        "hits": [_hit(hit, entities, versions) for hit in found.hits],
+        "id": found.id,
+        "hits": [_hit(hit, entities, versions) | (_explained(hit) if arguments.explain else {}) for hit in found.hits],
         "answers": [
             {
                 "end": _entity(entities[path.end_id]),
@@ -47,6 +51,9 @@ async def search(services: Services, scope: Scope, arguments: SearchArguments, e
             if path.end_id in entities
         ],
         "degraded": found.degraded,
+        "intent": found.intent,
+        "reranked": found.reranked,
+        **({"timings": dict(found.timings)} if arguments.explain else {}),
         "backlog": await services.graph.jobs.backlog(scope.workspace),
     }
 
@@ -70,8 +77,19 @@ def _hit(hit: Hit, entities: Mapping[str, EntityRecord], versions: Mapping[str, 
         "entity": _entity(hit.entity),
         "document": {"id": version.document_id, "title": version.title, "url": version.url} if version else None,
         "chunk": {"id": chunk.id, "sectionLabel": chunk.section_label, "text": chunk.text} if chunk else None,
+        "statement": _statement(hit.entity) if isinstance(hit.entity, StatementRecord) else None,
         "rationale": _relationships(hit.rationale, entities),
     }
+
+
+def _statement(statement: StatementRecord) -> Result:
+    return {"text": statement.text, "stance": statement.stance, "certainty": statement.certainty}
+
+
+def _explained(hit: Hit) -> Result:
+    why = hit.explanation
+    parts = {name: getattr(why, name) for name in PARTS}
+    return {"explanation": {"ranks": dict(why.ranks), "parts": parts, "bridge": why.bridge and why.bridge.name}}
 
 
 def _entity(entity: EntityRecord) -> Result:

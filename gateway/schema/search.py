@@ -5,22 +5,32 @@ from typing import Annotated
 
 import strawberry
 
+from gateway.retrieval import search_for
+from gateway.schema.arguments import After
 from gateway.schema.beliefs import Belief
+from gateway.schema.connections import PageInfo
 from gateway.schema.context import Info
 from gateway.schema.documents import Chunk, Document
 from gateway.schema.entities import Entity
 from gateway.schema.enums import SearchMode
 from gateway.schema.explanation import HitExplanation, SearchIntent, StageTiming
+from gateway.schema.finding import Filter, Highlight, SearchFacets, narrowed
 from gateway.schema.relationships import Path, Relationship, paths
+from gateway.schema.search_pages import page_info, resumed
 from gateway.schema.statements import Statement
 from graph import times
 from graph.records import BeliefRecord, DocumentRecord, StatementRecord
+from search.facets import facets
+from search.highlights import highlights
+from search.query import Query, parse
 from search.results import Hit, SearchRequest
+from search.similar import similar
 
 
 @strawberry.type(description="One entity that a search found.")
 class SearchHit:
     hit: strawberry.Private[Hit]
+    query: strawberry.Private[Query]
 
     @strawberry.field(description="Orders the hits of one search, and means nothing between searches.")
     def score(self) -> float:
@@ -46,6 +56,17 @@ class SearchHit:
     def chunk(self) -> Chunk | None:
         return Chunk.of(self.hit.chunk) if self.hit.chunk else None
 
+    @strawberry.field(
+        description="Where the query's words stand in `chunk.text`, or in a statement's or belief's text."
+    )
+    def highlights(self) -> list[Highlight]:
+        text = self.hit.chunk.text if self.hit.chunk else getattr(self.hit.entity, "text", "")
+        return Highlight.all(highlights(self.query, text))
+
+    @strawberry.field(description="Where they stand in `entity.name`, which is a document's title.")
+    def title_highlights(self) -> list[Highlight]:
+        return Highlight.all(highlights(self.query, self.hit.entity.name))
+
     @strawberry.field(description="The relationships that brought it in or raised it.")
     def rationale(self) -> list[Relationship]:
         return [Relationship.of(edge) for edge in self.hit.rationale]
@@ -57,12 +78,20 @@ class SearchHit:
 
 @strawberry.type
 class SearchResult:
+    id: strawberry.ID | None = strawberry.field(description="For `giveFeedback`. Null if the search was not logged.")
     hits: list[SearchHit] = strawberry.field(description="Best first, one for each entity.")
     answers: list[Path] = strawberry.field(description="What answers an ownership, dependency or alignment question.")
     degraded: list[str] = strawberry.field(description="The parts of the search that failed, were late or are absent.")
     intent: SearchIntent
     reranked: bool
     timings: list[StageTiming] = strawberry.field(description="Some stages run at the same time. The last is `total`.")
+    page_info: PageInfo = strawberry.field(description="Pages reach 1,000 hits in all, and never repeat one.")
+    request: strawberry.Private[SearchRequest]
+
+    @strawberry.field(description="Over all pages. It costs a search of its own.")
+    async def facets(self, info: Info) -> SearchFacets:
+        context = info.context
+        return SearchFacets(facets=await facets(context.services.search.searcher, context.scope, self.request))
 
 
 @strawberry.type
@@ -76,16 +105,31 @@ class SearchQuery:
         first: int = 10,
         rerank: bool | None = None,
         as_of: Annotated[datetime | None, strawberry.argument(description="Search what held at this time.")] = None,
+        filter: Filter = None,
+        after: After = None,
     ) -> SearchResult:
         context = info.context
-        request = SearchRequest(query, mode.value, context.page_size(first), rerank, times.instant(as_of))
-        result = await context.services.search.searcher.search(context.scope, request)
-        hits = [SearchHit(hit=hit) for hit in result.hits]
+        request = SearchRequest(
+            query, mode.value, context.page_size(first), rerank, times.instant(as_of), narrowed(filter)
+        )
+        request, parsed = resumed(request, after), parse(query)
+        result = await search_for(context.services, context.scope, request)
+        hits = [SearchHit(hit=hit, query=parsed) for hit in result.hits]
         return SearchResult(
+            id=strawberry.ID(result.id) if result.id else None,
             hits=hits,
             answers=paths(result.answers),
             degraded=result.degraded,
             intent=SearchIntent(result.intent),
             reranked=result.reranked,
             timings=[StageTiming(stage=stage, milliseconds=spent) for stage, spent in result.timings.items()],
+            page_info=page_info(request, result),
+            request=request,
         )
+
+    @strawberry.field(description="What is nearest in meaning to this document or statement. `score` is a cosine.")
+    async def similar(self, info: Info, id: strawberry.ID, first: int = 10, filter: Filter = None) -> list[SearchHit]:
+        context = info.context
+        searcher = context.services.search.searcher
+        hits = await similar(searcher, context.scope, id, context.page_size(first), narrowed(filter))
+        return [SearchHit(hit=hit, query=parse("")) for hit in hits]

@@ -27,14 +27,15 @@ async def planned(index, scope, text):
 
 async def test_it_finds_typos_prefixes_aliases_and_phrases(index, scope):
     person = replace(entry(scope, "ada", "", title="Ada Lovelace", names=["countess"]), chunk_id=None)
-    policy = entry(scope, "policy", "Write to the people team.", title="Sabbatical Policy")
+    policy = entry(scope, "policy", "Write to the `people team`.", title="Sabbatical Policy")
     await index.replace([person, policy, entry(scope, "other", "The team likes people.", title="Culture")], [])
     for query in ("sabatical polcy", "what is the sabbatical pol"):
         assert await planned(index, scope, query) == {"titles": ["policy"], "names": ["policy"], "text": ["policy"]}
     assert await planned(index, scope, "sabatical") == {"names": ["policy"], "text": ["policy"]}
     assert await planned(index, scope, "countess") == {"names": ["ada"], "text": ["ada"]}
     assert await planned(index, scope, "people team") == {"text": ["other", "policy"]}
-    assert await planned(index, scope, '"people team"') == {"phrases": ["policy"]}
+    (phrase,) = await index.search([KeywordQuery('"people team"')], visible(scope), 10)
+    assert entity_ids(phrase) == ["policy"]
 
 
 async def test_a_task_that_fails_after_it_was_accepted_is_an_error(index, scope):

@@ -3,8 +3,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from graph.errors import LimitExceeded
-from search.meili import KeywordQuery
-from search.query import KEYWORD_WORDS, MAX_QUERY_LENGTH, parse, plan_keywords
+from search.meili import KEYWORD_WORDS, KeywordQuery
+from search.query import MAX_QUERY_LENGTH, parse, plan_keywords
 
 
 @pytest.mark.parametrize(
@@ -85,6 +85,6 @@ def test_the_length_limit_is_stated():
 def test_any_text_parses_to_something_that_the_engines_take(parts):
     query = parse(" ".join(parts)[:MAX_QUERY_LENGTH])
     assert b"\0" not in query.text.encode()
-    for name, planned in plan_keywords(query).items():
-        assert planned.text.count('"') % 2 == 0
-        assert name == "phrases" or len(planned.text.split()) <= KEYWORD_WORDS
+    for planned in plan_keywords(query).values():
+        assert '"' not in planned.text
+        assert len(planned.text.split()) <= KEYWORD_WORDS

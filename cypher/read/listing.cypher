@@ -1,0 +1,45 @@
+// What a search filters by, for the entities that hold at an instant or now, pass the conditions and match every pattern.
+// Among $ids, or else in the whole workspace. The newest first.
+CALL () {
+  UNWIND coalesce($ids, []) AS id
+  MATCH (e:Entity {id: id}) RETURN e
+  UNION ALL
+  WITH $ids AS ids WHERE ids IS NULL AND $asOf IS NULL
+  MATCH (e:Entity) WHERE e.workspace_id = $workspace AND e.sort_key IS NOT NULL RETURN e
+  UNION ALL
+  WITH $ids AS ids WHERE ids IS NULL AND $asOf IS NOT NULL
+  MATCH (e:Entity) WHERE e.workspace_id = $workspace RETURN e
+}
+WITH e
+WHERE e.workspace_id = $workspace AND e.canonical_id IS NULL AND e.placeholder IS NULL AND e.latent IS NULL
+  AND ($groups IS NULL OR e.audience IS NULL OR any(g IN e.audience WHERE g IN $groups))
+  AND (e.removed_at IS NULL OR e.removed_at > $asOf)
+  AND coalesce(e.archived_at <= coalesce($asOf, e.archived_at), false) IN $archived
+  AND ($asOf IS NULL OR e.version_id IS NOT NULL OR coalesce(e.occurred_at, e.since, $asOf) <= $asOf)
+WITH e, CASE WHEN $asOf IS NULL OR e.version_id IS NULL THEN e ELSE head(COLLECT {
+  MATCH (v:Version {document_id: e.id})
+  MATCH (c:Chunk {version_id: v.id})
+  WHERE c.chunk_index = 0
+    AND size([at IN coalesce(c.earlier_windows, []) + [c.valid_from, c.superseded_at] WHERE at <= $asOf]) % 2 = 1
+  RETURN v
+}) END AS held
+WHERE held IS NOT NULL
+  AND ($after IS NULL OR held.occurred_at >= $after) AND ($before IS NULL OR held.occurred_at < $before)
+WITH e, held, {
+  type: [e.type],
+  source: [e.source],
+  authors: [a IN [held.author_display_name, held.author_handle, held.author_id] WHERE a IS NOT NULL],
+  labels: coalesce(held.labels, [label IN [e.domain, e.belief_type] WHERE label IS NOT NULL]),
+  state: [state IN [coalesce(held.state, e.stance, e.status)] WHERE state IS NOT NULL]
+} AS values
+WHERE all(c IN $conditions WHERE c.negated <> any(value IN values[c.field] WHERE toLower(toUpper(normalize(value, NFKC))) IN c.values))
+WITH e, held, values, CASE WHEN $asOf IS NULL THEN e.version_id ELSE held.id END AS version
+WHERE all(pattern IN $patterns WHERE normalize(coalesce(held.title, e.name), NFKC) =~ pattern
+  OR normalize(coalesce(e.text, ''), NFKC) =~ pattern
+  OR EXISTS { MATCH (v:Version {id: version}) WHERE normalize(v.text, NFKC) =~ pattern })
+WITH e, held, values, version, coalesce(held.occurred_at, CASE WHEN e.version_id IS NOT NULL THEN held.updated_at END, $dawn) AS at
+ORDER BY at DESC, e.id LIMIT $limit
+RETURN e.id AS id, values, held.occurred_at AS occurred_at, CASE WHEN size($patterns) > 0 THEN head(COLLECT {
+  MATCH (c:Chunk {version_id: version})
+  RETURN c.id ORDER BY normalize(c.text, NFKC) =~ $patterns[0] DESC, c.chunk_index LIMIT 1
+}) END AS chunk_id

@@ -1,0 +1,79 @@
+"""What a search keeps to: its filter and its quoted phrases."""
+
+import asyncio
+from collections.abc import Container, Sequence
+from dataclasses import dataclass, replace
+
+from graph.listing import Listed, Lister
+from graph.records import Scope
+from graph.store import Graph
+from search.authors import with_every_name
+from search.filters import AnyOf, Clause
+from search.fusion import Rankings
+from search.indexes import Match
+from search.legs import Legs
+from search.narrowing import SearchFilter
+from search.phrases import Phrases
+from search.query import Query
+from search.results import SearchRequest
+from search.stages import Stages
+
+
+@dataclass(frozen=True, slots=True)
+class Bounds:
+    lister: Lister
+    filter: SearchFilter
+    as_of: int | None
+    holders: Sequence[Match] | None = None  # What has the quoted phrases, where there are any.
+    barred: tuple[str, ...] = ()  # What has a phrase that was ruled out.
+    neighbours: bool = False  # Whether the graph may bring in what lacks the phrases.
+
+    @classmethod
+    async def of(
+        cls, graph: Graph, legs: Legs, scope: Scope, request: SearchRequest, query: Query, stages: Stages
+    ) -> "Bounds":
+        wanted = request.filter & query.filter
+        wanted.check()
+        bounds = cls(Lister(graph.database, scope), await with_every_name(graph.reader(scope), wanted), request.as_of)
+        phrases = Phrases(legs, bounds.lister, bounds.filter, bounds.as_of, stages)
+        barred = await asyncio.gather(*(phrases.holders([phrase]) for phrase in query.barred_phrases))
+        return replace(
+            bounds,
+            holders=await phrases.holders(query.phrases) if query.phrases else None,
+            barred=tuple({match.entity_id for found in barred for match in found}),
+            neighbours=query.is_sentence,
+        )
+
+    @property
+    def archived(self) -> bool:
+        return self.filter.archived != "exclude"
+
+    @property
+    def where(self) -> list[Clause]:
+        """For the engines: who is asking, the time and the filter."""
+        barred = [AnyOf("entity_id", self.barred, negated=True)] if self.barred else []
+        return [*self.filter.clauses(self.lister.scope, self.as_of), *barred]
+
+    async def rankings(self, legs: Legs, query: Query, depth: int, stages: Stages) -> Rankings:
+        if self.holders is None:
+            return await legs.rankings(query, self.where, depth, stages)
+        holders = [match for match in self.holders if match.entity_id not in self.barred]
+        if not holders:
+            return {}
+        among = AnyOf("entity_id", tuple(match.entity_id for match in holders))
+        return {"phrases": holders, **await legs.rankings(query, [*self.where, among], depth, stages)}
+
+    async def newest(self, limit: int, among: Sequence[str] | None = None) -> list[Listed]:
+        found = await self.lister.newest(self.filter, self.as_of, limit + len(self.barred), among)
+        barred = set(self.barred)
+        return [one for one in found if one.id not in barred][:limit]
+
+    async def admitted(self, ids: Sequence[str], brought: Container[str] = ()) -> list[str]:
+        """Those that pass, in order. `brought` are those that the graph has a reason for."""
+        if self.holders is not None:
+            holding = {match.entity_id for match in self.holders}
+            ids = [id for id in ids if id in holding or (self.neighbours and id in brought)]
+        if not ids or not (self.filter or self.barred):
+            return list(ids)
+        passing = {one.id for one in await self.newest(len(ids), ids)}
+        return [id for id in ids if id in passing]
