@@ -14,7 +14,7 @@ TICK_SECONDS = 60
 
 
 @asynccontextmanager
-async def keeping_time(graph: Graph) -> AsyncIterator[None]:
+async def keeping_time(graph: Graph, retrieval_log_days: float) -> AsyncIterator[None]:
     async def tick() -> None:
         rules_applied = False
         while True:
@@ -25,6 +25,10 @@ async def keeping_time(graph: Graph) -> AsyncIterator[None]:
                 await graph.promote_due_beliefs()
             except Exception as error:
                 log.warning("Could not promote beliefs: %s", error, exc_info=not isinstance(error, Unavailable))
+            try:
+                await graph.retrievals.expire(retrieval_log_days)
+            except Exception as error:
+                log.warning("Could not expire retrieval logs: %s", error, exc_info=not isinstance(error, Unavailable))
             await asyncio.sleep(TICK_SECONDS)
 
     task = asyncio.create_task(tick())

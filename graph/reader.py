@@ -145,6 +145,11 @@ class Reader(Scoped):
         found = await self.entities(ids) if ids else {}
         return [found[id_] for id_ in ids if id_ in found]
 
+    async def by_source_id(self, names: Iterable[str]) -> list[tuple[str, EntityRecord]]:
+        """Each of these source ids, with or without its origin, and what has it. No index helps, so ask once."""
+        rows = await self._read("read/source_ids", names=list(names))
+        return [(row["name"], entity_record(row["entity"])) for row in rows]
+
     async def match_prefix(
         self, key: str, first: int, type: str | None = None, alias_type: str | None = None, as_of: int | None = None
     ) -> list[EntityRecord]:

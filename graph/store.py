@@ -17,6 +17,7 @@ from graph.deliveries import Deliveries
 from graph.drafts import Annotator, Batch, Chunker, Key
 from graph.erasure import erase_entities, erase_source_part, erase_workspace_part, origin_erased, origin_id
 from graph.errors import Forbidden, InvalidInput
+from graph.feedback import Feedback
 from graph.gate import WriteResult, check_size, write_batch
 from graph.ids import entity_id
 from graph.jobs import IndexQueue
@@ -24,6 +25,7 @@ from graph.memory import Memory
 from graph.ontology import load_ontology
 from graph.reader import Reader
 from graph.records import NOW, Scope, StatusRecord, When
+from graph.retrievals import RetrievalLog
 from graph.settle import settle
 from graph.sync_states import SyncStates
 from graph.traversal import Walker
@@ -43,6 +45,7 @@ class Graph:
         self.database = database
         self.jobs = IndexQueue(database)
         self.sync_states, self.deliveries = SyncStates(database), Deliveries(database)
+        self.retrievals = RetrievalLog(database)
         self._chunker = chunker
         self._listeners: list[Callable[[], object]] = []
         # Writers queue here rather than at Neo4j's lock, where each would hold a connection that reads need.
@@ -63,6 +66,9 @@ class Graph:
 
     def chronicle(self, scope: Scope) -> Chronicle:
         return Chronicle(self.database, scope)
+
+    def feedback(self, scope: Scope) -> Feedback:
+        return Feedback(self.database, scope)
 
     async def transact(self, scope: Scope, work: Callable[[Write], Awaitable[T]], strict: bool = True) -> T:
         """Run `work` under the workspace's lock, settle what follows from it, and commit if anything changed."""
@@ -106,6 +112,7 @@ class Graph:
     async def erase_workspace(self, scope: Scope) -> int:
         erased = await self._in_parts(scope, erase_workspace_part)
         await self.deliveries.erase(scope.workspace)
+        await self.retrievals.erase(scope.workspace)
         await self.sync_states.erase(scope.workspace)
         await self.jobs.queue_sweep(scope.workspace, "workspace")
         return erased

@@ -74,5 +74,7 @@ async def delete_entities(write: Write, ids: list[str]) -> None:
         kind = "document" if entity.get("version_id") else "entity"
         if not entity.get("latent"):
             write.record(kind, entity["id"], "erased", audience=entity.get("audience"))
+    findable = (id_ for id_ in ids if not (write.entities.get(id_) or {}).get("placeholder"))
+    await write.each("retrievals/erase_finding", "ids", findable)
     await write.each("write/delete_entities", "ids", ids)
     write.entities.update(dict.fromkeys(ids))

@@ -64,4 +64,5 @@ class SearchResult:
     has_more: bool = False
     reranked: bool = False
     timings: Mapping[str, float] = field(default_factory=dict)  # Milliseconds by stage. Some stages overlap.
+    id: str | None = None  # In the retrieval log, if it was logged.
     considered: tuple[str, ...] = ()  # The ids of the edges that the expansion read.

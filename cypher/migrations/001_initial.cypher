@@ -12,6 +12,7 @@ CREATE CONSTRAINT change_seq IF NOT EXISTS FOR (n:Change) REQUIRE (n.workspace_i
 CREATE CONSTRAINT review_id IF NOT EXISTS FOR (n:ReviewItem) REQUIRE n.id IS UNIQUE;
 CREATE CONSTRAINT sync_id IF NOT EXISTS FOR (n:SyncState) REQUIRE n.id IS UNIQUE;
 CREATE CONSTRAINT delivery_id IF NOT EXISTS FOR (n:Delivery) REQUIRE n.id IS UNIQUE;
+CREATE CONSTRAINT embeddings_id IF NOT EXISTS FOR (n:Embeddings) REQUIRE n.id IS UNIQUE;
 CREATE INDEX entity_listing IF NOT EXISTS FOR (n:Entity) ON (n.workspace_id, n.sort_key);
 CREATE INDEX entity_origin IF NOT EXISTS FOR (n:Entity) ON (n.workspace_id, n.origin);
 CREATE INDEX entity_canonical IF NOT EXISTS FOR (n:Entity) ON (n.canonical_id);
@@ -42,4 +43,9 @@ CREATE INDEX alias_phrase IF NOT EXISTS FOR (n:Alias) ON (n.workspace_id, n.phra
 CREATE INDEX alias_phrased IF NOT EXISTS FOR (n:Alias) ON (n.workspace_id, n.phrased_at);
 CREATE INDEX evidence_mentioned IF NOT EXISTS FOR (n:Evidence) ON (n.mentioned_id);
 CREATE INDEX evidence_phrase IF NOT EXISTS FOR (n:Evidence) ON (n.phrase_id);
+CREATE CONSTRAINT retrieval_id IF NOT EXISTS FOR (n:Retrieval) REQUIRE n.id IS UNIQUE;
+CREATE INDEX retrieval_time IF NOT EXISTS FOR (n:Retrieval) ON (n.workspace_id, n.created_at);
+CREATE CONSTRAINT feedback_id IF NOT EXISTS FOR (n:Feedback) REQUIRE n.id IS UNIQUE;
+CREATE INDEX feedback_actor IF NOT EXISTS FOR (n:Feedback) ON (n.workspace_id, n.actor);
+CREATE INDEX feedback_entity IF NOT EXISTS FOR (n:Feedback) ON (n.entity_id);
 CALL db.awaitIndexes(300);

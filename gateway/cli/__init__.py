@@ -9,6 +9,7 @@ import typer
 
 from gateway.cli.dead_letters import dead_letters_command
 from gateway.cli.erasing import erase_command
+from gateway.cli.evaluating import eval_command
 from gateway.cli.exporting import export_command
 from gateway.cli.importing import import_command
 from gateway.cli.reading import search_command, status_command
@@ -32,6 +33,7 @@ app.command("dead-letters")(dead_letters_command)
 app.command("export")(export_command)
 app.command("erase")(erase_command)
 app.command("search")(search_command)
+app.command("eval")(eval_command)
 app.command("status")(status_command)
 
 

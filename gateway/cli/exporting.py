@@ -40,15 +40,15 @@ def export_command(
     result = perform_once(settings, "export", format=format_.value, origin=origin and origin.strip())
     data = result["text"].encode()  # UTF-8 and line feeds, whatever the locale and the platform.
     if file:
-        _save(file, data)
+        save_whole(file, data)
         note(f"Wrote {file}.")
     else:
         sys.stdout.buffer.write(data)
         sys.stdout.buffer.flush()
 
 
-def _save(file: Path, data: bytes) -> None:
-    """An earlier export is replaced only by a whole one."""
+def save_whole(file: Path, data: bytes) -> None:
+    """An earlier file is replaced only by a whole one."""
     if file.exists() and not file.is_file():  # A pipe or a device.
         file.write_bytes(data)
         return

@@ -14,6 +14,7 @@ from pydantic import BaseModel, ValidationError
 from gateway.calls import Call, Result
 from gateway.events import Emit
 from gateway.operations.erasing import EraseArguments, erase
+from gateway.operations.evaluating import EvalArguments, evaluate
 from gateway.operations.exporting import ExportArguments, export_workspace
 from gateway.operations.importing import ImportArguments, WaitArguments, import_one, wait_for_indexes
 from gateway.operations.searching import SearchArguments, search
@@ -47,6 +48,7 @@ OPERATIONS: dict[str, Operation[Any]] = {
     "export": Operation(ExportArguments, export_workspace),
     "erase": Operation(EraseArguments, erase),
     "search": Operation(SearchArguments, search),
+    "eval": Operation(EvalArguments, evaluate),
     "status": Operation(StatusArguments, status),
     "sync": Operation(SyncArguments, sync),
     "dead letters": Operation(LettersArguments, dead_letters),

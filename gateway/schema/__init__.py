@@ -8,9 +8,12 @@ from gateway.schema.changes import ChangeQuery
 from gateway.schema.corrections import CorrectionMutation
 from gateway.schema.erasure import ErasureMutation, SourceQuery
 from gateway.schema.exploration import ExplorationQuery
+from gateway.schema.feedback import FeedbackMutation, FeedbackQuery
+from gateway.schema.finding import SuggestQuery
 from gateway.schema.mutations import CoreMutation
 from gateway.schema.ontology import OntologyMutation, OntologyQuery
 from gateway.schema.queries import CoreQuery
+from gateway.schema.retrievals import RetrievalQuery
 from gateway.schema.review import ReviewMutation, ReviewQuery
 from gateway.schema.search import SearchQuery
 from gateway.schema.statement_roots import StatementMutation, StatementQuery
@@ -18,12 +21,15 @@ from gateway.schema.syncing import SyncMutation, SyncQuery
 
 QUERIES = (
     SearchQuery,
+    SuggestQuery,
     CoreQuery,
     ExplorationQuery,
     BeliefQuery,
     StatementQuery,
     ReviewQuery,
     ChangeQuery,
+    RetrievalQuery,
+    FeedbackQuery,
     SourceQuery,
     SyncQuery,
     OntologyQuery,
@@ -34,6 +40,7 @@ MUTATIONS = (
     BeliefMutation,
     StatementMutation,
     ReviewMutation,
+    FeedbackMutation,
     ErasureMutation,
     SyncMutation,
     OntologyMutation,

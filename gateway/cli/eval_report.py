@@ -1,0 +1,76 @@
+"""What `throughline eval` prints."""
+
+from collections.abc import Iterator, Sequence
+
+from gateway.calls import Result
+from gateway.cli.terminal import one_line, say
+from gateway.evaluation.gates import Drift, Worse
+from gateway.evaluation.measures import LABELS, LATENCIES, QUALITIES, by_mode
+from gateway.evaluation.suite import Asked, Outcome
+
+LINES_SHOWN = 50  # Of each list. --json has them all.
+LABEL_WIDTH = 40
+
+
+def show_report(asked: Asked, drift: Drift | None, failures: Sequence[str]) -> None:
+    _table(asked)
+    _list("Misses", [f"{_title(one)}: {'; '.join(_faults(one))}" for one in asked.outcomes if one.missed])
+    _list("Expected, but nothing has this name", [f"{one.name!r} in {one.key}" for one in asked.unresolved])
+    _list(
+        "Several things have this name, and any of them counts",
+        [f"{one.name!r} in {one.key}: {', '.join(one.matches)}" for one in asked.ambiguous],
+    )
+    if degraded := sorted({part for one in asked.outcomes for part in one.degraded}):
+        count = sum(bool(one.degraded) for one in asked.outcomes)
+        say(f"\n{count:,} of {len(asked.outcomes):,} searches ran without: {', '.join(degraded)}.")
+    if drift:
+        _list("Worse than the baseline", [f"{_title(one)}: {_falls(one)}" for one in drift.worse])
+        others = f" {drift.not_compared:,} are new or edited." if drift.not_compared else ""
+        say(f"\nCompared {drift.compared:,} searches with the baseline.{others}")
+    _list("Failed", failures)
+
+
+def _table(asked: Asked) -> None:
+    header = ["questions", *(f"{name}@{asked.first}" for name in ("hit rate", "recall", "nDCG")), "answers"]
+    rows = [["", *header, *(f"{name} ms" for name in LATENCIES)]]
+    for mode, summary in by_mode(asked.outcomes).items():
+        rows.append(_row(mode, summary))
+        rows += [_row(f"  {one_line(tag, LABEL_WIDTH)}", tagged) for tag, tagged in summary["tags"].items()]
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    for label, *cells in rows:
+        say("  ".join([label.ljust(widths[0]), *map(str.rjust, cells, widths[1:])]))
+
+
+def _row(label: str, summary: Result) -> list[str]:
+    forms = {"questions": ",", **dict.fromkeys(QUALITIES, ".3f"), **dict.fromkeys(LATENCIES, ",.0f")}
+    return [label, *("-" if summary[name] is None else format(summary[name], form) for name, form in forms.items())]
+
+
+def _list(title: str, lines: Sequence[str]) -> None:
+    if lines:
+        say(f"\n{title}:")
+    for line in lines[:LINES_SHOWN]:
+        say(f"  {one_line(line, 500)}")
+    if len(lines) > LINES_SHOWN:
+        say(f"  and {len(lines) - LINES_SHOWN:,} more, which --json lists")
+
+
+def _title(one: Outcome | Worse) -> str:
+    named = one.key if one.key.startswith(one.question) else f"{one.key} ({one.question})"
+    return f"[{one.mode}] {one_line(named)}"
+
+
+def _faults(one: Outcome) -> Iterator[str]:
+    if one.error:
+        yield f"it was refused: {one.error}"
+        return
+    if one.missing_hits:
+        yield f"did not find {', '.join(one.missing_hits)}" + (f" (first was {one.found[0]})" if one.found else "")
+    if one.missing_answers:
+        yield f"did not answer {', '.join(one.missing_answers)}"
+    if one.unexpected_answers:
+        yield f"answered {', '.join(one.unexpected_answers)}, which was not expected"
+
+
+def _falls(one: Worse) -> str:
+    return ", ".join(f"{LABELS[name]} {before:.2f} to {now:.2f}" for name, (before, now) in one.scores.items())

@@ -1,0 +1,136 @@
+"""`throughline eval`."""
+
+import json
+import os
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any, cast
+
+import typer
+
+from gateway.calls import Result
+from gateway.cli.exporting import save_whole
+from gateway.cli.options import DataDir, Json, Workspace
+from gateway.cli.reading import Mode
+from gateway.cli.session import perform_once
+from gateway.cli.terminal import note, say, say_json
+from gateway.settings import WrongCall, load_settings
+
+if TYPE_CHECKING:
+    from search import results
+
+FIRST = 10
+TOLERANCE = "0.01"
+THRESHOLD = "[MODE.][TAG.]MEASURE=N"
+
+
+def _repeated(name: str, metavar: str, help_: str) -> Any:
+    return typer.Option(name, metavar=metavar, help=f"{help_} Repeat it, or put commas between several.")
+
+
+def eval_command(
+    file: Annotated[Path, typer.Argument(metavar="SUITE", help="Your questions, in YAML, JSON Lines or CSV.")],
+    mode: Annotated[
+        list[str] | None, _repeated("--mode", "MODE", "hybrid, knowledge or graph. By default, all.")
+    ] = None,
+    first: Annotated[
+        int | None,
+        typer.Option(min=1, metavar="N", help=f"How many hits count. By default, {FIRST} or the baseline's."),
+    ] = None,
+    rerank: Annotated[
+        bool | None, typer.Option("--rerank/--no-rerank", help="By default, as the settings say.")
+    ] = None,
+    least: Annotated[
+        list[str] | None, _repeated("--min", THRESHOLD, "Fail below this hit-rate, recall, ndcg or answers.")
+    ] = None,
+    most: Annotated[list[str] | None, _repeated("--max", THRESHOLD, "Fail above this p50 or p95, in ms.")] = None,
+    baseline: Annotated[Path | None, typer.Option(metavar="FILE", help="Fail on drift from this saved run.")] = None,
+    save_baseline: Annotated[Path | None, typer.Option(metavar="FILE", help="Save this run.")] = None,
+    tolerance: Annotated[
+        str | None, typer.Option(metavar="N", help=f"How far a score may fall. By default, {TOLERANCE}.")
+    ] = None,
+    no_wait: Annotated[bool, typer.Option("--no-wait", help="Ask before the indexes have caught up.")] = False,
+    check: Annotated[bool, typer.Option("--check", help="Only read the suite. No engine is started.")] = False,
+    data_dir: DataDir = None,
+    workspace: Workspace = None,
+    as_json: Json = False,
+) -> None:
+    """Score search on your own questions."""
+    from gateway.cli.eval_report import show_report
+    from gateway.evaluation import gates
+    from gateway.evaluation.measures import by_mode
+    from gateway.evaluation.reading import read_suite
+    from gateway.evaluation.suite import Run
+
+    settings, modes = load_settings(data_dir=data_dir, workspace=workspace), _modes(mode)
+    file, baseline, save_baseline = _home(file), baseline and _home(baseline), save_baseline and _home(save_baseline)
+    given = [("--min", one) for one in _each(least)] + [("--max", one) for one in _each(most)]
+    thresholds = [gates.Threshold.parse(*one) for one in given]
+    allowed = gates.share(tolerance or TOLERANCE)
+    if allowed is None or (tolerance and not baseline):
+        raise WrongCall("--tolerance takes a value from 0 to 1, and goes with --baseline")
+    if save_baseline and (save_baseline.is_dir() or not save_baseline.parent.is_dir() or _same(save_baseline, file)):
+        raise WrongCall(f"--save-baseline is {save_baseline}; name a file of its own, in a folder that exists")
+    suite, notes = read_suite(file)
+    for text in notes:
+        note(text)
+    if not any(question.is_asked_in(one) for question in suite.questions for one in modes):
+        raise WrongCall("The suite expects only answers, and the knowledge mode gives none")
+    for threshold in thresholds:
+        threshold.check_applies(suite, modes)
+    earlier = baseline and gates.read_baseline(baseline, modes)
+    if earlier and first not in (None, earlier.first):
+        raise WrongCall(f"--first is {first}, but the baseline counted {earlier.first} hits")
+    if check:
+        say_json(suite.model_dump()) if as_json else say(f"{file}: {len(suite.questions):,} questions")
+        return
+
+    first = first or (earlier.first if earlier else FIRST)
+    arguments = {"suite": suite.model_dump(), "modes": modes, "first": first, "rerank": rerank, "wait": not no_wait}
+    asked = Run.model_validate(perform_once(settings, "eval", **arguments)).questions
+    drift = gates.drift(earlier, asked.outcomes, allowed) if earlier else None
+    failures = [failure for threshold in thresholds for failure in threshold.failures(asked.outcomes)]
+    failures += drift.failures if drift else []
+    questions = {"modes": by_mode(asked.outcomes), **asked.model_dump()}
+    if as_json:
+        say_json(
+            {
+                "passed": not failures,
+                "failures": failures,
+                "questions": questions | {"drift": drift and drift.model_dump()},
+            }
+        )
+    else:
+        show_report(asked, drift, failures)
+    if save_baseline:
+        _save(save_baseline, {"questions": questions}, kept=bool(failures) and save_baseline.exists())
+    if failures:
+        raise typer.Exit(1)
+
+
+def _each(values: list[str] | None) -> list[str]:
+    return [part.strip() for value in values or () for part in value.split(",")]
+
+
+def _modes(written: list[str] | None) -> list["results.Mode"]:
+    known = [mode.value for mode in Mode]
+    modes = list(dict.fromkeys(name.lower() for name in _each(written))) or known
+    if unknown := [name for name in modes if name not in known]:
+        raise WrongCall(f"--mode is {unknown[0]!r}; use {', '.join(known)}")
+    return cast("list[results.Mode]", modes)
+
+
+def _home(path: Path) -> Path:
+    return Path(os.path.expanduser(path))
+
+
+def _same(one: Path, other: Path) -> bool:
+    return one.exists() and other.exists() and one.samefile(other)
+
+
+def _save(file: Path, run: Result, kept: bool) -> None:
+    """A run that failed replaces no baseline, or running it again would pass."""
+    if kept:
+        note(f"Kept {file} as it was, since this run failed.")
+    else:
+        save_whole(file, json.dumps(run, indent=2).encode() + b"\n")
+        note(f"Saved the baseline {file}.")

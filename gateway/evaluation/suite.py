@@ -1,0 +1,75 @@
+"""A suite, and what comes of running it. Each is in sections, of which `questions` is the only one."""
+
+from pydantic import BaseModel, ConfigDict, Field
+from pydantic.alias_generators import to_camel
+
+from search.results import Mode
+
+MOST_QUESTIONS = 10_000
+MOST_NAMES = 1000  # In one list of a question.
+
+
+class Model(BaseModel):
+    model_config = ConfigDict(alias_generator=to_camel, populate_by_name=True, serialize_by_alias=True, frozen=True)
+
+
+class Question(Model):
+    key: str  # Its id, or else its words and date. A baseline knows it by this.
+    text: str
+    hits: list[str] = Field(default=[], max_length=MOST_NAMES)
+    answers: list[str] | None = Field(default=None, max_length=MOST_NAMES)  # Empty expects none; None, nothing.
+    as_of: int | None = None
+    tags: list[str] = []
+
+    def is_asked_in(self, mode: Mode) -> bool:
+        return bool(self.hits) or self.has_answers_in(mode)
+
+    def has_answers_in(self, mode: Mode) -> bool:
+        """A search of text alone gives no answers, so it is not scored on them."""
+        return self.answers is not None and mode != "knowledge"
+
+
+class Suite(Model):
+    questions: list[Question] = Field(max_length=MOST_QUESTIONS)
+
+
+class Outcome(Model):
+    """One question in one mode."""
+
+    key: str
+    question: str
+    mode: Mode
+    expects: str  # A digest of all that it asks and expects, so that an edited question is not taken for drift.
+    tags: list[str] = []
+    scores: dict[str, float]  # Only the measures that apply to it.
+    milliseconds: float
+    found: list[str] = []  # The names of the first few hits.
+    missing_hits: list[str] = []
+    missing_answers: list[str] = []
+    unexpected_answers: list[str] = []
+    degraded: list[str] = []
+    error: str | None = None
+
+    @property
+    def missed(self) -> bool:
+        return bool(self.missing_hits or self.missing_answers or self.unexpected_answers or self.error)
+
+
+class Doubt(Model):
+    """An expectation that names nothing, or several things."""
+
+    key: str
+    name: str
+    matches: list[str] = []
+
+
+class Asked(Model):
+    first: int
+    rerank: bool | None = None
+    outcomes: list[Outcome]
+    unresolved: list[Doubt] = []
+    ambiguous: list[Doubt] = []
+
+
+class Run(Model):
+    questions: Asked

@@ -1,0 +1,39 @@
+"""Running a suite. The command reads the file and judges the outcomes, so both stay its user's."""
+
+from pydantic import BaseModel, Field
+
+from gateway.calls import Result
+from gateway.evaluation.running import Asker
+from gateway.evaluation.suite import Run, Suite
+from gateway.events import Emit, Event, task
+from gateway.operations.importing import WaitArguments, wait_for_indexes
+from gateway.services import Services
+from gateway.settings import WrongCall
+from graph.records import Scope
+from search.results import Mode
+
+LABEL = "Asking"
+
+
+class EvalArguments(BaseModel):
+    suite: Suite
+    modes: list[Mode] = Field(min_length=1)
+    first: int = Field(default=10, ge=1)
+    rerank: bool | None = None
+    wait: bool = True
+
+
+async def evaluate(services: Services, scope: Scope, arguments: EvalArguments, emit: Emit) -> Result:
+    most = services.settings.max_page_size
+    if arguments.first > most:
+        raise WrongCall(f"--first is {arguments.first}; use a value from 1 to {most}")
+    if arguments.wait:
+        await wait_for_indexes(services, scope, WaitArguments(), emit)
+
+    def on_progress(done: int, total: int) -> None:
+        emit(Event("progress", LABEL, done, total, "searches"))
+
+    with task(emit, LABEL):
+        asker = Asker(services, scope, arguments.first, arguments.rerank)
+        asked = await asker.ask_all(arguments.suite.questions, arguments.modes, on_progress)
+    return Run(questions=asked).model_dump(mode="json")
