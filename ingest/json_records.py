@@ -147,8 +147,10 @@ class _Scanner:
     def _value(self, at: int) -> tuple[Any, int]:
         text = self._text
         value, end = _DECODER.raw_decode(text, at)
-        if _UNSTORABLE.search(text, at, end) or text.count("{", at, end) + text.count("[", at, end) > MAX_DEPTH:
-            value = _storable(value, MAX_DEPTH)
+        if _UNSTORABLE.search(text, at, end):
+            return _storable(value, MAX_DEPTH), end
+        if text.count("{", at, end) + text.count("[", at, end) > MAX_DEPTH:
+            _check_depth(value)
         return value, end
 
     def _fault(self, error: json.JSONDecodeError) -> str:
@@ -170,6 +172,15 @@ class _Scanner:
             self._line_start = self._text.rfind("\n", self._counted, at) + 1
         self._counted = at
         return self._line
+
+
+def _check_depth(value: Any) -> None:
+    level = [value]
+    for _ in range(MAX_DEPTH + 1):
+        if not (nested := [one for one in level if type(one) in (dict, list)]):
+            return
+        level = [each for one in nested for each in (one.values() if isinstance(one, dict) else one)]
+    raise RecursionError
 
 
 def _storable(value: Any, depth: int) -> Any:
