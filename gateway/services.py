@@ -4,12 +4,14 @@ import asyncio
 from collections.abc import AsyncIterator
 from contextlib import AsyncExitStack, asynccontextmanager
 from dataclasses import dataclass, fields
+from functools import partial
 
 from gateway.clock import keeping_time
 from gateway.config import config_file
 from gateway.engines.stack import Engines, open_engines
 from gateway.events import Emit, ignore, task
 from gateway.folder import DataFolder
+from gateway.models import embedder_choice, open_catalog, open_reranking
 from gateway.settings import Settings, reveal
 from gateway.tasks import together
 from graph.beliefs.rules import BeliefRules
@@ -24,8 +26,11 @@ from ingest.live.follower import Follower
 from ingest.live.inbox import Patience
 from ingest.live.syncing import Means
 from ingest.raw import RawStore
-from search.models import LocalEmbedder
+from search.catalog import Catalog
+from search.local.loading import Loading
+from search.models import CHUNK_TOKENS, Choice, Embedder, load_tokenizer
 from search.stack import SearchConfig, SearchStack, open_search
+from search.tokens import Tokenizer
 from search.tuning import EDGES, Tuning
 
 
@@ -36,7 +41,7 @@ class Services:
     database: Database
     graph: Graph
     search: SearchStack
-    embedder: LocalEmbedder
+    embedder: Embedder  # The one that the settings name. Another may still answer queries.
     keeper: Keeper
     follower: Follower
 
@@ -62,9 +67,9 @@ def search_config(settings: Settings, engines: Engines) -> SearchConfig:
     )
 
 
-def open_graph(settings: Settings, database: Database, embedder: LocalEmbedder) -> Graph:
+def open_graph(settings: Settings, database: Database, tokenizer: Tokenizer) -> Graph:
     rules = BeliefRules(**{field.name: getattr(settings, f"belief_{field.name}") for field in fields(BeliefRules)})
-    return Graph(database, make_chunker(embedder.tokenizer.spans, embedder.max_tokens), annotator(rules), rules)
+    return Graph(database, make_chunker(tokenizer.spans, CHUNK_TOKENS), annotator(rules), rules)
 
 
 def open_raw(settings: Settings) -> RawStore:
@@ -91,16 +96,19 @@ async def open_services(
     settings: Settings, emit: Emit = ignore, *, owned: bool = False, file: ConfigFile | None = None
 ) -> AsyncIterator[Services]:
     """Takes the data folder, or raises FolderBusy, unless the caller has `owned` it already or needs none."""
-    folder = DataFolder(settings.data_dir)
+    folder, catalog, choice = DataFolder(settings.data_dir), open_catalog(settings), embedder_choice(settings)
     async with AsyncExitStack() as stack:
+        reranking = open_reranking(settings, catalog)
+        stack.push_async_callback(reranking.reranker.close)
         if not settings.stateless:
             if not owned:
                 stack.enter_context(folder.own())
             folder.check_format(FORMAT_VERSION)
         async with together() as group:
-            loading = group.create_task(_load_embedder(settings, emit))
+            loading = group.create_task(_load_models(catalog, choice, emit))
             engines = await stack.enter_async_context(open_engines(settings, emit))
-        embedder = loading.result()
+        tokenizer, embedder = loading.result()
+        stack.push_async_callback(embedder.close)
         with task(emit, "Opening the graph and the indexes"):
             database = await Database.connect(
                 engines.neo4j_url, engines.neo4j_user, engines.neo4j_password, name=engines.neo4j_database
@@ -109,10 +117,11 @@ async def open_services(
             await migrate(database)
             if not settings.stateless:
                 folder.record_format(FORMAT_VERSION)
-            graph = open_graph(settings, database, embedder)
-            await stack.enter_async_context(keeping_time(graph))
+            graph = open_graph(settings, database, tokenizer)
+            await stack.enter_async_context(keeping_time(graph, settings.retrieval_log_days))
+            stack.push_async_callback(graph.retrievals.close)
             search = await stack.enter_async_context(
-                open_search(graph, embedder, search_config(settings, engines), embedder.tokenizer)
+                open_search(graph, embedder, search_config(settings, engines), tokenizer, catalog.embedder, reranking)
             )
             keeper = Keeper(graph, open_raw(settings))
             await stack.enter_async_context(keeper.sweeping())
@@ -121,6 +130,7 @@ async def open_services(
         )
 
 
-async def _load_embedder(settings: Settings, emit: Emit) -> LocalEmbedder:
+async def _load_models(catalog: Catalog, choice: Choice, emit: Emit) -> tuple[Tokenizer, Embedder]:
     with task(emit, "Loading the embedding model"):
-        return await asyncio.to_thread(LocalEmbedder.load, settings.cache_dir / "models")
+        tokenizer = await asyncio.to_thread(load_tokenizer, catalog.cache_dir)
+        return tokenizer, await Loading(partial(catalog.embedder, choice)).get()

@@ -1,7 +1,8 @@
 """Every setting, read once from `THROUGHLINE_*` variables. docs/settings.md is their table."""
 
+import re
 from pathlib import Path
-from typing import Annotated, Any, Self
+from typing import Annotated, Any, Literal, Self
 from urllib.parse import urlsplit
 
 import platformdirs
@@ -11,6 +12,7 @@ from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 from graph.errors import InvalidInput
 
 PREFIX = "THROUGHLINE_"
+PROVIDERS = ("openai", "cohere")
 
 
 class WrongCall(InvalidInput):
@@ -48,6 +50,12 @@ def _edge_types(names: frozenset[str]) -> frozenset[str]:
     return frozenset(name.upper() for name in names)
 
 
+def _key(key: SecretStr) -> SecretStr:
+    if not re.fullmatch(r"[!-~]+", bare := key.get_secret_value().strip()):
+        raise ValueError("use the key alone, which is ASCII with no spaces")
+    return SecretStr(bare)
+
+
 def _words(value: object) -> object:
     return value.lower().replace(",", " ").split() if isinstance(value, str) else value
 
@@ -56,6 +64,7 @@ Words = Annotated[frozenset[str], NoDecode, BeforeValidator(_words)]
 Edges = Annotated[Words, AfterValidator(_edge_types)]
 Name = Annotated[str, AfterValidator(_name)]
 Folder = Annotated[Path, AfterValidator(_absolute)]
+Key = Annotated[SecretStr, AfterValidator(_key)]
 HttpUrl = Annotated[str, _url("http", "https")]
 BoltUrl = Annotated[str, _url("bolt", "bolt+s", "bolt+ssc", "neo4j", "neo4j+s", "neo4j+ssc")]
 
@@ -85,6 +94,25 @@ class Settings(BaseSettings):
     search_alignment_edges: Edges = frozenset({"ALIGNS_WITH_GOAL"})
     search_general_edges: Edges = frozenset()
 
+    retrieval_log_days: float = Field(default=30, ge=0, le=36_500)
+    feedback_lifts: bool = False
+    feedback_weight: float = Field(default=0.2, gt=0, le=1)
+
+    embedder: Annotated[Literal["local", "openai", "cohere"], BeforeValidator(str.lower)] = "local"
+    embedding_model: str | None = None
+    embedding_dimensions: int | None = Field(default=None, ge=1, le=65_536)
+    embedding_query_prefix: str | None = None
+    embedding_document_prefix: str | None = None
+    reranker: Annotated[Literal["auto", "local", "cohere"], BeforeValidator(str.lower)] = "auto"
+    rerank_model: str | None = None
+    rerank: bool | None = None
+    rerank_seconds: float = Field(default=10, gt=0, le=100)
+    openai_url: HttpUrl | None = None
+    openai_key: Key | None = None
+    cohere_url: HttpUrl | None = None
+    cohere_key: Key | None = None
+    provider_seconds: float = Field(default=60, gt=0, le=3600)
+
     belief_document_types: Words = frozenset({"doc", "page"})
     belief_ignored_sources: Words = frozenset({"slack", "discord", "linear", "github"})
     belief_corroboration: int = Field(default=2, ge=1)
@@ -109,6 +137,7 @@ class Settings(BaseSettings):
 
     # The three sizes leave room for the gateway and Qdrant within 2.5 GB.
     neo4j_heap_mb: int = Field(default=768, ge=256)
+    neo4j_java_options: str | None = None
     neo4j_page_cache_mb: int = Field(default=256, ge=32)
     meilisearch_indexing_mb: int = Field(default=192, ge=64)
     engine_start_seconds: float = Field(default=300, gt=0)
@@ -121,6 +150,14 @@ class Settings(BaseSettings):
     def _a_server_has_a_password(self) -> Self:
         if self.neo4j_url and self.neo4j_password is None:
             raise ValueError(f"{PREFIX}NEO4J_URL needs {PREFIX}NEO4J_PASSWORD (any value, if the server asks for none)")
+        return self
+
+    @model_validator(mode="after")
+    def _a_provider_has_a_key(self) -> Self:
+        for role, provider in (("EMBEDDER", self.embedder), ("RERANKER", self.reranker)):
+            if provider in PROVIDERS and not (getattr(self, f"{provider}_key") or getattr(self, f"{provider}_url")):
+                name = PREFIX + provider.upper()
+                raise ValueError(f"{PREFIX}{role}={provider} needs {name}_KEY, or {name}_URL for a server with no key")
         return self
 
     @property

@@ -1,7 +1,7 @@
 """The queue of index jobs, and what an indexer reads from the system of record."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import MISSING, dataclass, field, fields, replace
+from dataclasses import MISSING, asdict, dataclass, field, fields, replace
 
 from graph import times
 from graph.database import Database, Row
@@ -12,10 +12,12 @@ from graph.times import DAWN, FOREVER, SECOND
 KEYWORD = "keyword"  # Meilisearch.
 SPARSE = "sparse"  # Qdrant's BM25 vectors.
 DENSE = "dense"  # Qdrant's embeddings.
+REEMBEDDING = "reembedding"  # The embeddings of a model that is to take over, while they are built.
 MENTIONS = "mentions"  # Kept in Neo4j itself.
 RAW = "raw"  # No index: the job is to delete raw payloads.
 TEXT_INDEXES = (KEYWORD, SPARSE, DENSE)
 NAME_INDEXES = (KEYWORD,)  # An entity with no text is found by its names alone.
+REFILL_PAGE = 2000  # Entities.
 
 
 @dataclass(frozen=True, slots=True)
@@ -98,6 +100,43 @@ class IndexQueue:
         """Have the raw payloads of a whole origin, source or workspace deleted."""
         job, now = {"id": f"{workspace} {kind} {name}", "indexes": [RAW], "chunks": 1, "fresh": False}, times.now()
         await self._database.write("jobs/queue", workspace=workspace, jobs=[job], seq=now, now=now)
+
+    async def forward(self, jobs: Sequence[IndexJob], index: str) -> None:
+        """Queue the same work for another index."""
+        now = times.now()
+        await self._database.write("jobs/forward", jobs=[asdict(job) for job in jobs], index=index, now=now)
+
+    async def refill(self, index: str, workspace: str | None = None) -> None:
+        """Have every entity, of one workspace or of all, queued for an index. Its indexer does that, in pages."""
+        await self._database.write("jobs/refill", index=index, workspace=workspace)
+
+    async def is_refilling(self, index: str) -> bool:
+        return bool((await self._database.read("jobs/refilling", index=index))[0]["refilling"])
+
+    async def refill_page(self, index: str, limit: int = REFILL_PAGE) -> None:
+        """Only for the lease's holder, between batches. A batch under way would clear the new jobs undone."""
+        textless = index in (*NAME_INDEXES, MENTIONS)
+        await self._database.write("jobs/refill_page", index=index, limit=limit, textless=textless, now=times.now())
+
+    async def mark(self, place: str) -> str | None:
+        """What was left in an index when it was last filled. One that lacks it is new, wiped or out of date."""
+        return next((row["mark"] for row in await self._database.read("jobs/mark", place=place)), None)
+
+    async def set_mark(self, place: str, mark: str | None) -> None:
+        await self._database.write("jobs/set_mark", place=place, mark=mark)
+
+    async def embeddings(self) -> tuple[int, str | None]:
+        """The revision and the text of the record of which embedding models have an index."""
+        rows = await self._database.read("jobs/embeddings", record=DENSE)
+        return next(((row["revision"] or 0, row["state"]) for row in rows), (0, None))
+
+    async def save_embeddings(self, revision: int, state: str, refill: Sequence[str] = ()) -> bool:
+        """False, with nothing changed, if the record is no longer at that revision."""
+        return bool(
+            await self._database.write(
+                "jobs/save_embeddings", record=DENSE, revision=revision, state=state, refill=list(refill)
+            )
+        )
 
     async def entries(self, jobs: Sequence[IndexJob]) -> dict[str, list[IndexEntry]]:
         """All that the index should hold for each job's entity, by entity id. Empty where it should hold nothing."""

@@ -1,7 +1,7 @@
 """What a search keeps to: its filter and its quoted phrases."""
 
 import asyncio
-from collections.abc import Container, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from graph.listing import Listed, Lister
@@ -26,7 +26,7 @@ class Bounds:
     as_of: int | None
     holders: Sequence[Match] | None = None  # What has the quoted phrases, where there are any.
     barred: tuple[str, ...] = ()  # What has a phrase that was ruled out.
-    neighbours: bool = False  # Whether the graph may bring in what lacks the phrases.
+    favoured: Sequence[Match] = ()  # The same for a sentence, which quotes a name and asks about more than that.
 
     @classmethod
     async def of(
@@ -37,11 +37,12 @@ class Bounds:
         bounds = cls(Lister(graph.database, scope), await with_every_name(graph.reader(scope), wanted), request.as_of)
         phrases = Phrases(legs, bounds.lister, bounds.filter, bounds.as_of, stages)
         barred = await asyncio.gather(*(phrases.holders([phrase]) for phrase in query.barred_phrases))
+        holders = await phrases.holders(query.phrases) if query.phrases else None
         return replace(
             bounds,
-            holders=await phrases.holders(query.phrases) if query.phrases else None,
+            holders=None if query.is_sentence else holders,
             barred=tuple({match.entity_id for found in barred for match in found}),
-            neighbours=query.is_sentence,
+            favoured=(holders or ()) if query.is_sentence else (),
         )
 
     @property
@@ -56,7 +57,8 @@ class Bounds:
 
     async def rankings(self, legs: Legs, query: Query, depth: int, stages: Stages) -> Rankings:
         if self.holders is None:
-            return await legs.rankings(query, self.where, depth, stages)
+            quoted = {"quoted": self.favoured[:depth]} if self.favoured else {}
+            return {**quoted, **await legs.rankings(query, self.where, depth, stages)}
         holders = [match for match in self.holders if match.entity_id not in self.barred]
         if not holders:
             return {}
@@ -68,11 +70,11 @@ class Bounds:
         barred = set(self.barred)
         return [one for one in found if one.id not in barred][:limit]
 
-    async def admitted(self, ids: Sequence[str], brought: Container[str] = ()) -> list[str]:
-        """Those that pass, in order. `brought` are those that the graph has a reason for."""
+    async def admitted(self, ids: Sequence[str]) -> list[str]:
+        """Those that pass, in order."""
         if self.holders is not None:
             holding = {match.entity_id for match in self.holders}
-            ids = [id for id in ids if id in holding or (self.neighbours and id in brought)]
+            ids = [id for id in ids if id in holding]
         if not ids or not (self.filter or self.barred):
             return list(ids)
         passing = {one.id for one in await self.newest(len(ids), ids)}

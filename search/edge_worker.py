@@ -31,6 +31,9 @@ class Shards:
 
     def answer(self, request: Json) -> Json:
         try:
+            if request["operation"] == "drop":
+                self._drop(request["collection"])
+                return {"result": None}
             shard = self._shard(request["collection"], request["dimensions"])
         except Exception as error:  # Edge raises nothing more precise.
             return {"unavailable": f"cannot open {self._folder / request['collection']}: {error}"}
@@ -59,6 +62,8 @@ class Shards:
                 )
                 records: list[Any] = shard.scroll(scroll)[0]
                 return [(UUID(str(record.id)).hex, record.vector[name], record.payload) for record in records]
+            case "holds":
+                return bool(shard.scroll(edge.ScrollRequest(limit=1, filter=_filter(request["where"])))[0])
             case "nearest":
                 corpus = request["corpus"]
                 query = edge.QueryRequest(
@@ -73,12 +78,23 @@ class Shards:
         return None
 
     def _shard(self, name: str, dimensions: int | None) -> edge.EdgeShard:
+        path = self._folder / name
+        if name in self._open and not path.exists():
+            self._open.pop(name)  # Its folder was deleted, so what it still holds in memory would not last.
         if name not in self._open:
-            path = self._folder / name
             if not path.exists():
                 self._create(path, dimensions)
             self._open[name] = _load(path)
         return self._open[name]
+
+    def _drop(self, name: str) -> None:
+        """Moved aside first, so that a kill leaves no part of a shard under its own name."""
+        if shard := self._open.pop(name, None):
+            shard.close()
+        path, aside = self._folder / name, self._folder / f"{name}.draft"
+        shutil.rmtree(aside, ignore_errors=True)
+        if path.exists():
+            shutil.rmtree(path.rename(aside))
 
     def _create(self, path: Path, dimensions: int | None) -> None:
         """Built aside and then moved, so that a kill leaves a whole shard or none."""

@@ -11,7 +11,16 @@ RANGE = 40
 FLOOR = 0.97  # Of the lowest score in that range, which is worth nothing.
 
 # What first place in each ranking is worth. Their order is also the preference for whose chunk to show.
-WEIGHTS = {"phrases": 1.5, "sparse": 0.5, "dense": 0.5, "text": 0.2, "names": 0.4, "titles": 0.6, "spelling": 2.0}
+WEIGHTS = {
+    "phrases": 1.5,
+    "quoted": 0.5,
+    "sparse": 0.5,
+    "dense": 0.5,
+    "text": 0.2,
+    "names": 0.4,
+    "titles": 0.6,
+    "spelling": 2.0,
+}
 BY_NAME = ("names", "titles", "spelling")
 
 Rankings = Mapping[str, Sequence[Match]]  # Each has one match an entity, best first.

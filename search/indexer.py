@@ -1,49 +1,16 @@
 """The indexer: one loop for each index, which makes it match Neo4j and then clears the jobs."""
 
 import asyncio
-import logging
-import secrets
 import time
-from collections.abc import Collection, Mapping, Sequence
-from contextlib import suppress
-from dataclasses import dataclass
+from collections.abc import Collection, Mapping
 
 from graph.errors import Unavailable
-from graph.jobs import DENSE, MENTIONS, IndexJob, IndexQueue
+from graph.jobs import DENSE, MENTIONS, REEMBEDDING, IndexQueue
+from search.index_loop import IndexLoop, Pacing
 from search.indexes import Index, Worker
 
-log = logging.getLogger(__name__)
-
-ATTEMPTS = 3  # Failures in a row before `drain` may give up on an index or a job.
+LAST = (MENTIONS, DENSE, REEMBEDDING)  # Each gives way to those before it, and to all that are not listed.
 PATIENCE_SECONDS = 45.0  # How long `drain` bears an engine's failure: enough for any of them to restart.
-
-
-@dataclass(frozen=True, slots=True)
-class Pacing:
-    """In seconds."""
-
-    poll: float = 1.0  # For jobs that another process queued. This one's writes wake the loops at once.
-    lease: float = 15.0  # How long an index stays idle after its indexer is killed in the middle of a batch.
-    first_retry: float = 0.25  # Doubles with each failure.
-    longest_retry: float = 5.0  # For an engine that is down.
-    longest_job_retry: float = 600.0  # For a job that a working engine refuses.
-    give_way: float = 20.0  # The longest that embedding pauses for keyword work between two of its batches.
-
-    def retry(self, failures: int, longest: float) -> float:
-        return min(self.first_retry * 2.0 ** min(failures - 1, 30), longest)
-
-
-@dataclass(frozen=True, slots=True)
-class _Failure:
-    cause: str
-    count: int
-    first_at: float
-    last_at: float
-
-    @classmethod
-    def after(cls, previous: "_Failure | None", error: Exception) -> "_Failure":
-        at, cause = time.monotonic(), str(error) or type(error).__name__
-        return cls(cause, previous.count + 1, previous.first_at, at) if previous else cls(cause, 1, at, at)
 
 
 class Indexer:
@@ -51,9 +18,9 @@ class Indexer:
         """An index that is None has no engine: its jobs are cleared, so that they do not count as backlog."""
         self._queue = queue
         self._pacing = pacing
-        self._loops = {name: _Loop(queue, name, index, pacing) for name, index in indexes.items()}
-        for patient in self._loops.keys() & {MENTIONS, DENSE}:
-            sooner = (loop for name, loop in self._loops.items() if name not in (patient, DENSE))
+        self._loops = {name: IndexLoop(queue, name, index, pacing) for name, index in indexes.items()}
+        for patient in self._loops.keys() & LAST:
+            sooner = (loop for name, loop in self._loops.items() if name not in LAST[LAST.index(patient) :])
             self._loops[patient].gives_way_to = list(sooner)
 
     async def run(self) -> None:
@@ -66,6 +33,10 @@ class Indexer:
         for loop in self._loops.values():
             loop.woken.set()
 
+    def trouble(self, index: str) -> str | None:
+        """What last held up an index in this process, if it has not worked since."""
+        return self._loops[index].trouble
+
     async def drain(
         self, workspace: str, indexes: Collection[str] | None = None, *, patience: float = PATIENCE_SECONDS
     ) -> None:
@@ -75,169 +46,23 @@ class Indexer:
         """
         started, pause = time.monotonic(), 0.02
         self.wake()
+        names = [name for name in self._loops if indexes is None or name in indexes]
         while True:
-            backlog = await self._queue.backlog(workspace)
-            waiting = [name for name in self._loops if name in backlog and (indexes is None or name in indexes)]
-            if not waiting:
+            # Work moves from a refill to the queue and on to a switch, and one look could miss it between two of them.
+            backlog = await self._backlog(workspace, names) or await self._backlog(workspace, names)
+            if not backlog:
                 return
-            obstacles = [self._loops[name].obstacle(workspace, backlog[name], started, patience) for name in waiting]
+            obstacles = [self._loops[name].obstacle(workspace, backlog[name], started, patience) for name in backlog]
             if all(obstacles):  # Until then, the indexes that work are worth waiting for.
                 raise Unavailable("; ".join(filter(None, obstacles)))
             await asyncio.sleep(pause)
             pause = min(pause * 1.3, self._pacing.poll)
 
-
-class _Loop:
-    def __init__(self, queue: IndexQueue, name: str, index: Index | Worker | None, pacing: Pacing) -> None:
-        self._queue = queue
-        self._name = name
-        self._index = index
-        self._pacing = pacing
-        self._holder = secrets.token_hex(8)
-        self._failure: _Failure | None = None
-        self._refused: dict[str, tuple[IndexJob, _Failure]] = {}  # By job id.
-        self.woken = asyncio.Event()
-        self.busy = False
-        self.gives_way_to: Sequence[_Loop] = ()
-
-    async def run(self) -> None:
-        prepared = False
-        while True:
-            self.woken.clear()
-            try:
-                if not prepared or self._failure:
-                    await self._prepare()
-                    prepared = True
-                if await self._next_jobs(1):
-                    await self._work_under_lease()
-                self._recovered()
-            except Exception as error:
-                self._failure = _Failure.after(self._failure, error)
-                if self._failure.count == 1:
-                    unexpected = not isinstance(error, Unavailable)
-                    log.warning("The %s index is waiting: %s", self._name, error, exc_info=unexpected)
-                await asyncio.sleep(self._pacing.retry(self._failure.count, self._pacing.longest_retry))
-            else:
-                with suppress(TimeoutError):
-                    async with asyncio.timeout(self._pacing.poll):
-                        await self.woken.wait()
-
-    def obstacle(self, workspace: str, backlog: int, since: float, patience: float) -> str | None:
-        """Why waiting for this workspace's backlog is in vain, if it is."""
-        if (failure := self._failure) and failure.count >= ATTEMPTS and failure.last_at >= since:
-            lasted = failure.last_at - failure.first_at
-            if lasted >= patience:
-                return f"the {self._name} index has been failing for {lasted:.0f} s: {failure.cause}"
-        stuck = [(j, f) for j, f in self._refused.values() if j.workspace_id == workspace and f.count >= ATTEMPTS]
-        if stuck and not self.busy and not self.woken.is_set() and sum(max(j.chunks, 1) for j, _ in stuck) >= backlog:
-            job, refusal = stuck[0]
-            return (
-                f"the {self._name} index refuses {len(stuck)} of the entities, first {job.entity_id}: {refusal.cause}"
-            )
-        return None
-
-    def _recovered(self) -> None:
-        if self._failure:
-            log.info("The %s index is working again", self._name)
-        self._failure = None
-
-    async def _prepare(self) -> None:
-        if self._index:
-            await self._index.prepare()
-
-    async def _work_under_lease(self) -> None:
-        """The lease is held only while there is work, so a process that is killed when idle delays no other."""
-        if not await self._queue.lease(self._name, self._holder, self._pacing.lease):
-            await self._prepare()  # If the holder's engine is down, `drain` should learn of it here too.
-            return
-        self.busy = True
-        tasks = [asyncio.create_task(self._work()), asyncio.create_task(self._keep_lease())]
-        try:
-            done, _ = await asyncio.wait(tasks, return_when=asyncio.FIRST_COMPLETED)
-            for task in done:
-                task.result()
-        finally:
-            self.busy = False
-            for task in tasks:
-                task.cancel()
-            await asyncio.gather(*tasks, return_exceptions=True)
-            with suppress(Unavailable, TimeoutError):  # It then lapses by itself.
-                async with asyncio.timeout(self._pacing.lease / 3):
-                    await self._queue.release(self._name, self._holder)
-
-    async def _keep_lease(self) -> None:
-        """Returns when the lease is lost."""
-        while True:
-            await asyncio.sleep(self._pacing.lease / 3)
-            if not await self._queue.lease(self._name, self._holder, self._pacing.lease):
-                return
-
-    async def _work(self) -> None:
-        while True:
-            await self._give_way()
-            jobs = await self._next_jobs(self._index.batch_chunks if self._index else 1000)
-            if not jobs:
-                return
-            await self._settle(jobs)
-            self._recovered()
-
-    async def _give_way(self) -> None:
-        deadline = time.monotonic() + self._pacing.give_way
-        while time.monotonic() < deadline:
-            if not any(loop.busy and not loop._failure for loop in self.gives_way_to):
-                return
-            await asyncio.sleep(0.05)
-
-    async def _next_jobs(self, chunks: int) -> list[IndexJob]:
-        """The longest-waiting jobs, up to about this many chunks, leaving out refused ones that are not yet due."""
-        limit = chunks + len(self._refused)
-        pending = await self._queue.pending(self._name, limit)
-        if not pending:
-            self._refused.clear()
-        elif not any(map(self._is_due, pending)):  # Newer jobs may be waiting behind these.
-            await self._queue.postpone(pending)
-            pending = await self._queue.pending(self._name, limit)
-        jobs = []
-        for job in pending:
-            if chunks > 0 and self._is_due(job):
-                jobs.append(job)
-                chunks -= max(job.chunks, 1)
-        return jobs
-
-    def _is_due(self, job: IndexJob) -> bool:
-        if job.id not in self._refused:
-            return True
-        refused, failure = self._refused[job.id]
-        if refused.generation != job.generation:
-            del self._refused[job.id]
-            return True
-        return time.monotonic() >= failure.last_at + self._pacing.retry(failure.count, self._pacing.longest_job_retry)
-
-    async def _settle(self, jobs: Sequence[IndexJob]) -> None:
-        """Do the jobs. A batch that is refused is halved until the jobs at fault stand alone."""
-        try:
-            if isinstance(self._index, Worker):
-                await self._index.work(jobs)
-            elif self._index:
-                entries = await self._queue.entries(jobs)
-                stored = [job.entity_id for job in jobs if not job.fresh]
-                await self._index.replace([entry for found in entries.values() for entry in found], stored)
-        except Unavailable:
-            raise
-        except Exception as error:
-            if len(jobs) == 1:
-                await self._set_aside(jobs[0], error)
-            else:
-                await self._settle(jobs[: len(jobs) // 2])
-                await self._settle(jobs[len(jobs) // 2 :])
-        else:
-            await self._queue.finish(jobs)
-            for job in jobs:
-                self._refused.pop(job.id, None)
-
-    async def _set_aside(self, job: IndexJob, error: Exception) -> None:
-        previous = self._refused[job.id][1] if job.id in self._refused else None
-        if previous is None:
-            log.error("The %s index refuses entity %s", self._name, job.entity_id, exc_info=error)
-        self._refused[job.id] = job, _Failure.after(previous, error)
-        await self._queue.postpone([job])
+    async def _backlog(self, workspace: str, names: Collection[str]) -> dict[str, int]:
+        """An index that is about to be filled, or switched to, has a backlog of 0."""
+        backlog = await self._queue.backlog(workspace)
+        if waiting := {name: backlog[name] for name in names if name in backlog}:
+            return waiting
+        for name in names:
+            await self._loops[name].tried.wait()
+        return {name: 0 for name in names if await self._loops[name].has_upkeep()}

@@ -1,9 +1,8 @@
-"""Embedding models."""
+"""Embedding models: what search asks of one, and those that run on this machine."""
 
-import asyncio
-import os
-from collections.abc import Sequence
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Protocol, Self
 
@@ -11,19 +10,38 @@ import numpy as np
 import onnxruntime  # type: ignore[import-untyped]
 
 from search.downloads import PinnedModel, fetch
+from search.filters import digest
+from search.local.card import ONNX_FILES, TOKENIZER
+from search.local.network import MINILM, Network, each, locate, naming_the_cause, thread_pool
 from search.tokens import Tokenizer
 
-_WEIGHTS = "onnx/model_quantized.onnx"
-_TOKENIZER = "tokenizer.json"
-MINILM = PinnedModel(
-    "Xenova/all-MiniLM-L6-v2",
-    {
-        _TOKENIZER: "da0e79933b9ed51798a3ae27893d3c5fa4a201126cef75586296df9b4d2c62a0",
-        _WEIGHTS: "afdb6f1a0e45b715d0bb9b11772f032c399babd23bfc31fed1c170afc848bdb1",
-    },
-)
+CHUNK_TOKENS = 256  # What MiniLM reads of a chunk, title and section label included.
+LONGEST_TOKENS = 1024  # No chunk is longer in any model's tokens, and the cost grows with the square.
 
-MAX_THREADS = 8  # For each of the two pools. Every running thread holds a few tens of megabytes.
+_POOLINGS: dict[str, Callable[[np.ndarray], np.ndarray]] = {
+    "mean": lambda tokens: tokens.mean(axis=0),
+    "max": lambda tokens: tokens.max(axis=0),
+    "cls": lambda tokens: tokens[0],
+    "lasttoken": lambda tokens: tokens[-1],
+}
+
+
+@dataclass(frozen=True, slots=True)
+class Choice:
+    """An embedder as the settings name it. Neo4j keeps a copy, so it holds no key and no URL."""
+
+    provider: str = "local"
+    model: str = MINILM.repository
+    dimensions: int | None = None  # None is all that the model has.
+    query_prefix: str | None = None  # None is the model's own.
+    document_prefix: str | None = None
+
+    def prefixes(self, own: tuple[str, str]) -> tuple[str, str]:
+        query, document = self.query_prefix, self.document_prefix
+        return own[0] if query is None else query, own[1] if document is None else document
+
+
+DEFAULT = Choice()
 
 
 class Embedder(Protocol):
@@ -34,51 +52,69 @@ class Embedder(Protocol):
     @property
     def version(self) -> str: ...
     @property
-    def dimensions(self) -> int: ...
+    def choice(self) -> Choice: ...
+    @property
+    def batch_chunks(self) -> int:
+        """A second or two of work, after which embedding can give way to keyword indexing."""
 
     async def embed_documents(self, texts: Sequence[str]) -> list[list[float]]: ...
     async def embed_query(self, text: str) -> list[float]: ...
+    async def close(self) -> None: ...
+
+
+def load_tokenizer(cache_dir: Path) -> Tokenizer:
+    """MiniLM's. It measures chunks and knows everyday words whatever the embedder, so neither changes with that."""
+    only = PinnedModel(MINILM.repository, {TOKENIZER: MINILM.files[TOKENIZER]})
+    return Tokenizer(fetch(only, cache_dir) / TOKENIZER)
 
 
 class LocalEmbedder:
-    """all-MiniLM-L6-v2 in int8, on the CPU.
+    """A sentence-transformers model on the CPU. Queries have threads of their own, so none waits behind indexing."""
 
-    Texts are embedded one at a time. An int8 vector then depends on its text alone, never on the rest of a batch,
-    and no time or memory goes on padding. Queries have threads of their own, so none waits behind indexing.
-    """
+    batch_chunks = 48
 
-    name = "all-MiniLM-L6-v2"
-    version = f"int8-{MINILM.files[_WEIGHTS][:8]}"
-    dimensions = 384
-    max_tokens = 256  # What it reads of a chunk, title and section label included.
-
-    def __init__(self, folder: Path) -> None:
-        options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads = 1
-        options.inter_op_num_threads = 1
-        options.log_severity_level = 3
-        onnxruntime.disable_telemetry_events()
-        self._session = onnxruntime.InferenceSession(folder / _WEIGHTS, options, providers=["CPUExecutionProvider"])
-        self.tokenizer = Tokenizer(folder / _TOKENIZER)
-        threads = min(os.cpu_count() or 1, MAX_THREADS)
-        self._indexing = ThreadPoolExecutor(threads, "embed-documents")
-        self._querying = ThreadPoolExecutor(threads, "embed-queries")
+    def __init__(self, cache_dir: Path, choice: Choice) -> None:
+        self.choice = choice
+        self.name = Path(choice.model).name
+        card, minilm = locate(choice.model, cache_dir), choice.model == MINILM.repository
+        if any(kind.endswith("Classification") for kind in card.config.get("architectures") or ()):
+            raise ValueError("it is a classifier or a reranker, not an embedder")
+        if card.later_layers:
+            raise ValueError(f"it has a {card.later_layers[0]} layer after pooling, which is not supported")
+        trained_as = f"{choice.model} {card.config.get('_name_or_path', '')}"
+        pooling, self._lower_case = card.pooling(trained_as), card.lower_case
+        self._pool = _POOLINGS[pooling]
+        self._prefixes = choice.prefixes(card.prefixes(trained_as))
+        self.max_tokens = CHUNK_TOKENS + 2 if minilm else min(card.max_tokens, LONGEST_TOKENS)  # With its two marks.
+        self._network = Network(card, cache_dir, self.max_tokens, classifier=False)
+        outputs = self._network.outputs
+        self._output = "sentence_embedding" if "sentence_embedding" in outputs else outputs[0]
+        self.dimensions = len(self._embed("", "text", None))
+        if choice.dimensions not in (None, self.dimensions):
+            raise ValueError(f"it has {self.dimensions} dimensions, not {choice.dimensions}")
+        made = self._network.fingerprint, pooling, self._prefixes, self._lower_case, self.max_tokens, self.dimensions
+        self.version = f"int8-{MINILM.files[ONNX_FILES[0]][:8]}" if choice == DEFAULT else digest(repr(made))[:12]
+        self._indexing, self._querying = thread_pool("embed-documents"), thread_pool("embed-queries")
 
     @classmethod
-    def load(cls, cache_dir: Path) -> Self:
+    def load(cls, cache_dir: Path, choice: Choice = DEFAULT) -> Self:
         """Blocks while it downloads the model, which it does once. Raises Unavailable with the cause."""
-        return cls(fetch(MINILM, cache_dir))
+        with naming_the_cause(choice.model):
+            return cls(cache_dir, choice)
 
     async def embed_documents(self, texts: Sequence[str]) -> list[list[float]]:
-        loop = asyncio.get_running_loop()
-        return await asyncio.gather(*(loop.run_in_executor(self._indexing, self._embed, text) for text in texts))
+        return await each(self._indexing, partial(self._embed, self._prefixes[1]), texts)
 
     async def embed_query(self, text: str) -> list[float]:
-        return await asyncio.get_running_loop().run_in_executor(self._querying, self._embed, text)
+        return (await each(self._querying, partial(self._embed, self._prefixes[0]), [text]))[0]
 
-    def _embed(self, text: str) -> list[float]:
-        ids = np.array([self.tokenizer.ids(text, self.max_tokens)], dtype=np.int64)
-        inputs = {"input_ids": ids, "attention_mask": np.ones_like(ids), "token_type_ids": np.zeros_like(ids)}
-        mean = self._session.run(None, inputs)[0][0].mean(axis=0)
-        vector: list[float] = (mean / np.linalg.norm(mean)).tolist()
+    async def close(self) -> None:
+        """Its threads end when the last reference to it goes."""
+
+    def _embed(self, prefix: str, text: str, options: onnxruntime.RunOptions | None) -> list[float]:
+        found = self._network.run(
+            [(prefix + text).lower() if self._lower_case else prefix + text], self._output, options
+        )
+        pooled = (found if found.ndim == 1 else self._pool(found))[: self.choice.dimensions]
+        vector: list[float] = (pooled / (np.linalg.norm(pooled) or 1)).tolist()
         return vector

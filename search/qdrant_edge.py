@@ -53,6 +53,12 @@ class EdgeStore:
     async def sample(self, collection: Collection, where: Sequence[Clause], limit: int) -> list[Point]:
         return [Point(*row) for row in await self._call("sample", collection, where=where, limit=limit)]
 
+    async def holds(self, collection: Collection, where: Sequence[Clause]) -> bool:
+        return bool(await self._call("holds", collection, where=where))
+
+    async def drop(self, name: str) -> None:
+        await self._call("drop", Collection(name))
+
     async def nearest(
         self,
         collection: Collection,

@@ -74,6 +74,17 @@ class ServerStore:
             for r in records
         ]
 
+    async def holds(self, collection: Collection, where: Sequence[Clause]) -> bool:
+        async with self._using(collection):
+            records, _ = await self._client.scroll(collection.name, _filter(where), limit=1, with_payload=False)
+        return bool(records)
+
+    async def drop(self, name: str) -> None:
+        self._ready = {collection for collection in self._ready if collection.name != name}
+        async with self._using(Collection(name), create=False):
+            if await self._client.collection_exists(name):
+                await self._client.delete_collection(name)
+
     async def nearest(
         self,
         collection: Collection,
@@ -97,9 +108,9 @@ class ServerStore:
         return [Scored(id, payload["entity_id"], score, payload.get("chunk_id")) for id, score, payload in points]
 
     @asynccontextmanager
-    async def _using(self, collection: Collection) -> AsyncIterator[None]:
+    async def _using(self, collection: Collection, create: bool = True) -> AsyncIterator[None]:
         try:
-            if collection not in self._ready:
+            if create and collection not in self._ready:
                 async with self._creating:
                     await self._create(collection)
                 self._ready.add(collection)

@@ -84,7 +84,7 @@ class _Search:
             lifts = {id: lift for id, lift in self._request.lifts.items() if id in scores}
             scores = fusion.combined(scores, lifts)
             with stages.timed("hydrate"):
-                ids = await self._page(scores, graph)
+                ids = await self._page(scores)
             ranks = fusion.ranks(rankings)
 
         def hit(id: str) -> Hit:
@@ -140,12 +140,15 @@ class _Search:
         return await self._stages.run("rerank", work, None, LOADING_SECONDS + reranking.seconds)
 
     async def _follow(self, scores: Mapping[str, float], named: Named) -> tuple[list[PathRecord], dict[str, Gain]]:
-        route = Route.of(self._query.intent, self._searcher.tuning, asked=bool(named.subjects))
-        # Once a question's subject is known, the owners or dependents of other hits would only mislead.
-        ids = named.subjects or [*fusion.best(named.weights, NAMED_SEEDS), *fusion.best(scores, TEXT_SEEDS)]
+        answers = await self._answers(named)
+        route = Route.of(self._query.intent, self._searcher.tuning, asked=bool(answers))
+        # Once a question has its answer, the owners or dependents of other hits would only mislead.
+        ids = (
+            named.subjects if answers else [*fusion.best(named.weights, NAMED_SEEDS), *fusion.best(scores, TEXT_SEEDS)]
+        )
         expanding = expansion.expand(self._walker, {id: scores[id] for id in ids}, route, self._considered)
-        answers, offers, bridged = await asyncio.gather(
-            self._answers(named), self._stages.graph("expand", expanding, []), self._bridges(scores, named)
+        offers, bridged = await asyncio.gather(
+            self._stages.graph("expand", expanding, []), self._bridges({} if answers else scores)
         )
         gains = expansion.gathered([*expansion.answered(answers), *offers, *bridged])
         self._records.show({id: gain.chunk_id for id, gain in gains.items() if gain.chunk_id})
@@ -157,9 +160,9 @@ class _Search:
         walking = answer(self._walker, self._query.question, named.subjects, max(MIN_ANSWERS, self._first))
         return await self._stages.graph("answers", walking, [])
 
-    async def _bridges(self, scores: Mapping[str, float], named: Named) -> list[tuple[str, Gain]]:
+    async def _bridges(self, scores: Mapping[str, float]) -> list[tuple[str, Gain]]:
         searcher = self._searcher
-        unwanted = self._request.mode == "graph" or named.subjects or not searcher.tuning.graph_hops
+        unwanted = self._request.mode == "graph" or not scores or not searcher.tuning.graph_hops
         if unwanted or "qdrant_sparse" in self._stages.degraded:
             return []
         seeds = {id: scores[id] for id in fusion.best(scores, bridges.SEEDS)}
@@ -168,13 +171,13 @@ class _Search:
         )
         return await self._stages.run("bridges", work, [], searcher.legs.seconds, "qdrant_sparse")
 
-    async def _page(self, scores: Mapping[str, float], brought: Container[str]) -> list[str]:
+    async def _page(self, scores: Mapping[str, float]) -> list[str]:
         """The best that have not been seen, and one more. What the graph brought in has yet to pass the filter."""
         unseen = [id for id in fusion.best(scores, len(scores)) if id[:SEEN_LENGTH] not in self._request.seen]
         ids: list[str] = []
         step = self._first + SPARE_HITS
         for start in range(0, len(unseen), step):
-            part = await self._bounds.admitted(unseen[start : start + step], brought)
+            part = await self._bounds.admitted(unseen[start : start + step])
             await self._records.load(part)
             ids += [id for id in part if self._records.shown(id)]
             if len(ids) > self._first:

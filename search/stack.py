@@ -1,26 +1,32 @@
 """Opens the indexes, the indexer and the searcher together."""
 
 import asyncio
+import logging
 import re
-from collections.abc import AsyncIterator, Container, Mapping
+from collections.abc import AsyncIterator, Callable, Container, Mapping
 from contextlib import AsyncExitStack, asynccontextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from graph.errors import InvalidInput, ThroughlineError
-from graph.jobs import DENSE, KEYWORD, MENTIONS, SPARSE
+from graph.jobs import DENSE, KEYWORD, MENTIONS, REEMBEDDING, SPARSE
 from graph.store import Graph
-from search.indexer import Indexer, Pacing
+from search.embeddings import EmbedderStatus, Embeddings
+from search.index_loop import Pacing
+from search.indexer import Indexer
 from search.indexes import Index
 from search.legs import Legs
 from search.meili import KeywordIndex
 from search.mentions.linker import Linker
-from search.models import Embedder
+from search.models import Choice, Embedder
 from search.qdrant_edge import EdgeStore
+from search.reembedding import ActiveWorker, NextWorker
 from search.searcher import Searcher
-from search.tuning import Tuning
-from search.vector_indexes import DenseIndex, SparseIndex
+from search.tuning import Reranking, Tuning
+from search.vector_indexes import SparseIndex
 from search.vectors import VectorStore
+
+log = logging.getLogger(__name__)
 
 HEALTH_SECONDS = 5
 
@@ -48,12 +54,23 @@ class SearchStack:
         """Whether "qdrant" and, where there is one, "meilisearch" answer."""
         return dict(zip(self.engines, await asyncio.gather(*map(_answers, self.engines.values())), strict=True))
 
+    async def embedder(self) -> EmbedderStatus:
+        return await self.searcher.legs.dense.status(self.indexer.trouble(REEMBEDDING) or self.indexer.trouble(DENSE))
+
 
 @asynccontextmanager
 async def open_search(
-    graph: Graph, embedder: Embedder, config: SearchConfig, everyday: Container[str]
+    graph: Graph,
+    embedder: Embedder,
+    config: SearchConfig,
+    everyday: Container[str],
+    open_embedder: Callable[[Choice], Embedder],
+    reranking: Reranking | None = None,
 ) -> AsyncIterator[SearchStack]:
-    """The indexer runs until the block ends. An engine that is down delays its index, and nothing else."""
+    """The indexer runs until the block ends. An engine that is down delays its index, and nothing else.
+
+    `open_embedder` is for a model other than `embedder` that still has an index, or that another process has chosen.
+    """
     prefix = config.index_prefix
     if not re.fullmatch(r"[A-Za-z0-9_-]{1,100}", prefix):
         raise InvalidInput(f"the index prefix is {prefix!r}; use up to 100 letters, digits, hyphens and underscores")
@@ -61,7 +78,8 @@ async def open_search(
         store = _vector_store(config)
         opened.push_async_callback(store.close)
         sparse = SparseIndex(store, prefix)
-        dense = DenseIndex(store, prefix, embedder, graph.jobs)
+        dense = Embeddings(store, prefix, graph.jobs, embedder, open_embedder)
+        opened.push_async_callback(dense.close)
         engines: dict[str, Index] = {"qdrant": sparse}
         keyword = None
         if config.meilisearch_url:
@@ -71,13 +89,23 @@ async def open_search(
 
         indexer = Indexer(
             graph.jobs,
-            {KEYWORD: keyword, SPARSE: sparse, MENTIONS: Linker(graph, everyday), DENSE: dense},
+            {
+                KEYWORD: keyword,
+                SPARSE: sparse,
+                MENTIONS: Linker(graph, everyday),
+                DENSE: ActiveWorker(dense, graph.jobs),
+                REEMBEDDING: NextWorker(dense, graph.jobs),
+            },
             config.pacing,
         )
         graph.on_write(indexer.wake)
         opened.push_async_callback(_stop, asyncio.create_task(indexer.run(), name="indexer"))
+        if reranking and reranking.by_default:
+            opened.push_async_callback(_stop, asyncio.create_task(_warm(reranking)))
         yield SearchStack(
-            Searcher(graph, Legs(keyword, sparse, dense, config.leg_seconds), everyday, config.tuning), indexer, engines
+            Searcher(graph, Legs(keyword, sparse, dense, config.leg_seconds), everyday, config.tuning, reranking),
+            indexer,
+            engines,
         )
 
 
@@ -97,6 +125,13 @@ async def _answers(index: Index) -> bool:
     except (ThroughlineError, TimeoutError):
         return False
     return True
+
+
+async def _warm(reranking: Reranking) -> None:
+    try:
+        await reranking.reranker.ready()
+    except ThroughlineError as error:
+        log.warning("Searches will not be reranked for now: %s", error)
 
 
 async def _stop(task: asyncio.Task[None]) -> None:

@@ -57,11 +57,6 @@ class Tokenizer:
         """Whether it has a token for the whole word, as it has for the 20,000 or so commonest in English."""
         return isinstance(word, str) and len(word) <= LONGEST_REMEMBERED and len(self._remembered(word)) == 1
 
-    def ids(self, text: str, limit: int) -> list[int]:
-        """The model's input: the first `limit` tokens between its start and end marks."""
-        ids: list[int] = self._tokenizer.encode(encodable(text)).ids
-        return ids if len(ids) <= limit + 2 else [*ids[: limit + 1], ids[-1]]
-
     def _word_spans(self, word: str) -> tuple[tuple[int, int], ...]:
         offsets = self._tokenizer.encode(encodable(word), add_special_tokens=False).offsets
         if not offsets:

@@ -6,9 +6,11 @@ import unicodedata
 from collections.abc import Iterator, Sequence
 from typing import Any, TypeVar
 
+import numpy as np
 from qdrant_edge import Bm25, Bm25Config
 
-from graph.jobs import IndexEntry, IndexQueue
+from graph.errors import Unavailable
+from graph.jobs import SPARSE, IndexEntry, IndexQueue
 from search.filters import AnyOf, Clause, digest, filter_fields, in_workspace
 from search.indexes import Match, passage
 from search.models import Embedder
@@ -20,30 +22,53 @@ POINTS_PER_WRITE = 200  # Small enough that a query never waits long behind one.
 AVERAGE_TERMS = 100  # In a chunk, once stop words are gone. BM25 weighs a chunk's length against it.
 UNRELATED = 0.15  # A nearest neighbour with a lower cosine has nothing to do with the query.
 CHUNKS_PER_ENTITY = 2  # Asked of Qdrant for each entity wanted.
+MARK_ID = "0" * 31 + "1"  # Its point is in no workspace, so no query finds it and no IDF counts it.
 QUERY_ROUNDS = 3  # At most, when a few long documents fill the answer.
 
 # Thai, Lao, Burmese, Khmer, kana, ideographs and Hangul, where spaces do not set words apart.
 _UNSPACED = re.compile("[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff\uac00-\ud7a3]{2,}")
 
 
-class SparseIndex:
-    """BM25 over English stems, and over pairs of characters in scripts that are written without spaces."""
+class Stored:
+    """What can be done with a collection without its model."""
 
-    batch_chunks = 1000
-
-    def __init__(self, store: VectorStore, prefix: str) -> None:
+    def __init__(self, store: VectorStore, collection: Collection) -> None:
         self._store = store
-        self._collection = Collection(f"{prefix}_bm25")
-        self._bm25 = Bm25(Bm25Config(avg_len=AVERAGE_TERMS, language="english", ascii_folding=True))
+        self._collection = collection
 
     async def prepare(self) -> None:
         await self._store.prepare(self._collection)
+
+    async def prune(self, entries: Sequence[IndexEntry], entity_ids: Sequence[str]) -> None:
+        """Delete every other entry of these entities."""
+        if entity_ids:
+            keep = [chunk.id for chunk in _with_text(entries)]
+            await self._store.delete(self._collection, [AnyOf("entity_id", tuple(entity_ids))], keep)
+
+    async def has_mark(self, mark: str) -> bool:
+        return await self._store.holds(self._collection, [AnyOf(HASH_FIELD, (mark,))])
+
+    async def set_mark(self, mark: str) -> None:
+        size = self._collection.dimensions
+        vector = [1.0] * size if size else SparseVector([0], [1.0])
+        await self._store.upsert(self._collection, [Point(MARK_ID, vector, {"entity_id": "", HASH_FIELD: mark})])
+
+
+class SparseIndex(Stored):
+    """BM25 over English stems, and over pairs of characters in scripts that are written without spaces."""
+
+    batch_chunks = 1000
+    place = SPARSE
+
+    def __init__(self, store: VectorStore, prefix: str) -> None:
+        super().__init__(store, Collection(f"{prefix}_bm25"))
+        self._bm25 = Bm25(Bm25Config(avg_len=AVERAGE_TERMS, language="english", ascii_folding=True))
 
     async def replace(self, entries: Sequence[IndexEntry], entity_ids: Sequence[str]) -> None:
         chunks = _with_text(entries)
         for part in _parts(chunks, POINTS_PER_WRITE):
             await self._store.upsert(self._collection, await asyncio.to_thread(self._points, part))
-        await _delete_others(self._store, self._collection, chunks, entity_ids)
+        await self.prune(chunks, entity_ids)
 
     def terms(self, text: str) -> frozenset[int]:
         return frozenset(self._bm25.embed_query(_segmented(text)).indices)
@@ -68,20 +93,13 @@ class SparseIndex:
         ]
 
 
-class DenseIndex:
+class DenseIndex(Stored):
     """Embeddings, in a collection of the model's own. A passage that the workspace already holds is not embedded."""
 
-    batch_chunks = 48  # A second or two of work, after which embedding can give way to keyword indexing.
-
-    def __init__(self, store: VectorStore, prefix: str, embedder: Embedder, queue: IndexQueue) -> None:
-        self._store = store
+    def __init__(self, store: VectorStore, collection: Collection, embedder: Embedder, queue: IndexQueue) -> None:
+        super().__init__(store, collection)
         self._embedder = embedder
         self._queue = queue
-        model = re.sub(r"[^A-Za-z0-9]+", "-", f"{embedder.name}-{embedder.version}-{embedder.dimensions}")
-        self._collection = Collection(f"{prefix}_{model}", embedder.dimensions)
-
-    async def prepare(self) -> None:
-        await self._store.prepare(self._collection)
 
     async def replace(self, entries: Sequence[IndexEntry], entity_ids: Sequence[str]) -> None:
         chunks = _with_text(entries)
@@ -89,11 +107,18 @@ class DenseIndex:
             for part in _parts([chunk for chunk in chunks if chunk.workspace_id == workspace], POINTS_PER_WRITE):
                 await self._store.upsert(self._collection, await self._points(workspace, part))
                 await self._queue.mark_embedded([c.id for c in part], self._embedder.name, self._embedder.version)
-        await _delete_others(self._store, self._collection, chunks, entity_ids)
+        await self.prune(chunks, entity_ids)
 
     async def search(self, text: str, where: Sequence[Clause], limit: int) -> list[Match]:
-        vector = await self._embedder.embed_query(text)
+        vector = self._checked(await self._embedder.embed_query(text))
         return await _best_chunks(self._store, self._collection, vector, where, limit, corpus=None, floor=UNRELATED)
+
+    async def near(self, own: Sequence[Clause], where: Sequence[Clause], limit: int) -> list[Match] | None:
+        """What is nearest to the mean of the stored vectors that match `own`. None if there are none."""
+        if not (points := await self._store.sample(self._collection, own, POINTS_PER_WRITE)):
+            return None
+        mean: list[float] = np.mean([point.vector for point in points], axis=0).tolist()
+        return await _best_chunks(self._store, self._collection, mean, where, limit, corpus=None, floor=UNRELATED)
 
     async def _points(self, workspace: str, chunks: Sequence[IndexEntry]) -> list[Point]:
         passages = [passage(chunk) for chunk in chunks]
@@ -101,11 +126,20 @@ class DenseIndex:
         vectors = await self._stored(workspace, set(hashes))
         missing = {hash: text for hash, text in zip(hashes, passages, strict=True) if hash not in vectors}
         if missing:
-            vectors.update(zip(missing, await self._embedder.embed_documents(list(missing.values())), strict=True))
+            embedded = await self._embedder.embed_documents(list(missing.values()))
+            vectors.update(zip(missing, map(self._checked, embedded), strict=True))
         return [
             Point(chunk.id, vectors[hash], _payload(chunk) | {HASH_FIELD: hash})
             for chunk, hash in zip(chunks, hashes, strict=True)
         ]
+
+    def _checked(self, vector: list[float]) -> list[float]:
+        if len(vector) != (size := self._collection.dimensions):
+            raise Unavailable(
+                f"{self._embedder.name} now gives {len(vector)} dimensions, and its index has {size}. "
+                "If the server has another model under that name, set THROUGHLINE_EMBEDDING_MODEL to a name of its own"
+            )
+        return vector
 
     async def _stored(self, workspace: str, hashes: set[str]) -> dict[str, Vector]:
         """Many points may share a hash and fill one answer, so it asks again for those that it has not seen."""
@@ -143,13 +177,6 @@ async def _best_chunks(
         if len(found) < asked or len(best) * 2 >= limit:
             break
     return list(best.values())[:limit]
-
-
-async def _delete_others(
-    store: VectorStore, collection: Collection, chunks: Sequence[IndexEntry], entity_ids: Sequence[str]
-) -> None:
-    if entity_ids:
-        await store.delete(collection, [AnyOf("entity_id", tuple(entity_ids))], keep=[chunk.id for chunk in chunks])
 
 
 def _payload(entry: IndexEntry) -> dict[str, Any]:

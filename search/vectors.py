@@ -57,6 +57,12 @@ class VectorStore(Protocol):
     async def sample(self, collection: Collection, where: Sequence[Clause], limit: int) -> list[Point]:
         """Some of the matching points of a dense collection, with their vectors."""
 
+    async def holds(self, collection: Collection, where: Sequence[Clause]) -> bool:
+        """Whether any point matches."""
+
+    async def drop(self, name: str) -> None:
+        """Delete a collection, if it is there."""
+
     async def nearest(
         self,
         collection: Collection,

@@ -17,6 +17,8 @@ KEPT = ("TEST_", "CACHE_DIR", "MAVEN_MIRROR", "CONDA_CHANNEL", "JAVA", "MEILISEA
 for name in list(os.environ):
     if name.upper().startswith(PREFIX) and not name.upper().removeprefix(PREFIX).startswith(KEPT):
         del os.environ[name]
+# Neo4j lives too briefly here for the optimising compiler to repay its work.
+os.environ[f"{PREFIX}NEO4J_JAVA_OPTIONS"] = "-XX:TieredStopAtLevel=1"
 
 GIVEN_NEO4J = os.environ.get("THROUGHLINE_TEST_NEO4J_URL")
 
@@ -62,10 +64,24 @@ def embedder(settings):
 
 
 @pytest.fixture(scope="session")
-def graph(settings, database, embedder):
+def tokenizer(settings):
+    from search.models import load_tokenizer
+
+    return load_tokenizer(settings.cache_dir / "models")
+
+
+@pytest.fixture(scope="session")
+def reranker(settings):
+    from search.rerankers import LocalReranker
+
+    return LocalReranker(settings.cache_dir / "models")
+
+
+@pytest.fixture(scope="session")
+def graph(settings, database, tokenizer):
     from gateway.services import open_graph
 
-    return open_graph(settings, database, embedder)
+    return open_graph(settings, database, tokenizer)
 
 
 @pytest.fixture(scope="session")
@@ -77,13 +93,16 @@ def keeper(settings, graph):
 
 
 @pytest.fixture(scope="session")
-async def search_stack(settings, engines, graph, embedder):
+async def search_stack(settings, engines, graph, embedder, tokenizer, reranker):
+    from gateway.models import open_catalog
     from gateway.services import search_config
     from search.stack import open_search
+    from search.tuning import Reranking
 
     if GIVEN_NEO4J:
         pytest.skip("an indexer would take every job in the shared Neo4j; unset THROUGHLINE_TEST_NEO4J_URL")
-    async with open_search(graph, embedder, search_config(settings, engines), embedder.tokenizer) as stack:
+    config, others = search_config(settings, engines), open_catalog(settings).embedder
+    async with open_search(graph, embedder, config, tokenizer, others, Reranking(reranker, seconds=60)) as stack:
         yield stack
 
 

@@ -49,7 +49,7 @@ async def prepare_neo4j(settings: Settings, folder: DataFolder, port: int, passw
         *JVM_OPTIONS,
         f"-Xmx{settings.neo4j_heap_mb}m",
         "-XX:+UseSerialGC" if settings.neo4j_heap_mb <= SERIAL_HEAP_LIMIT_MB else "-XX:+UseG1GC",
-        *settings.neo4j_java_options.split(),
+        *(settings.neo4j_java_options or "").split(),
         *("-cp", str(jars.result() / "*")),
         "org.neo4j.server.CommunityEntryPoint",
         "--console-mode",  # Otherwise it prints nothing, not even why it failed to start.

@@ -12,7 +12,7 @@ from gateway.folder import DataFolder
 from gateway.operations.syncing import config_of
 from gateway.services import Services
 from graph.errors import InvalidInput
-from graph.jobs import DENSE, KEYWORD, MENTIONS, SPARSE
+from graph.jobs import DENSE, KEYWORD, MENTIONS, REEMBEDDING, SPARSE
 from graph.records import Scope
 from ingest.importer import Options, Progress, import_source
 
@@ -55,7 +55,7 @@ async def wait_for_indexes(services: Services, scope: Scope, arguments: WaitArgu
     await _drain(services, scope, (KEYWORD, SPARSE), "Indexing keywords", emit)
     if arguments.embeddings:
         await _drain(services, scope, (MENTIONS,), "Linking mentions", emit)
-        await _drain(services, scope, (DENSE,), "Embedding", emit)
+        await _drain(services, scope, (DENSE, REEMBEDDING), "Embedding", emit)
     return {"backlog": await services.graph.jobs.backlog(scope.workspace)}
 
 

@@ -25,6 +25,7 @@ async def status(services: Services, scope: Scope, arguments: StatusArguments, e
         "unindexedChunks": record.unindexed_chunks,
         "backlog": dict(record.backlog),
         "origins": [asdict(origin) for origin in await services.graph.memory(scope).origins()],
+        "embedder": asdict(await services.search.embedder()),
         "engines": await services.health(),
         **await sync_status(services, scope),
     }

@@ -19,7 +19,7 @@ class SearchIntent(Enum):
 
 @strawberry.type
 class LegRank:
-    leg: str = strawberry.field(description="sparse (BM25), dense, phrases, text, names, titles or spelling.")
+    leg: str = strawberry.field(description="sparse (BM25), dense, phrases, quoted, text, names, titles or spelling.")
     rank: int = strawberry.field(description="From 1.")
 
 

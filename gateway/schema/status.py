@@ -16,6 +16,13 @@ class Backlog:
     chunks: int
 
 
+@strawberry.type(description="The embedding model. During a change, `backlog` counts what is left as `reembedding`.")
+class EmbedderStatus:
+    active: str | None = strawberry.field(description="It answers queries. Null until a model has first answered.")
+    next: str | None = strawberry.field(description="It takes over once its index is complete.")
+    held_up: bool = strawberry.field(description="A model or Qdrant is failing. `throughline status` gives the cause.")
+
+
 async def _read(keys: list[Callable[[], Awaitable[T]]]) -> dict[Callable[[], Awaitable[T]], T]:
     return {read: await read() for read in keys}
 
@@ -43,6 +50,11 @@ class Status:
     @strawberry.field(description="Those that hold now.")
     async def relationships(self, info: Info) -> int:
         return await _once(info, info.context.reader.relationship_total)
+
+    @strawberry.field
+    async def embedder(self, info: Info) -> EmbedderStatus:
+        found = await info.context.services.search.embedder()
+        return EmbedderStatus(active=found.active, next=found.next, held_up=found.error is not None)
 
     @strawberry.field(description="The longest backlog: 0 once every acknowledged write can be found by search.")
     async def unindexed_chunks(self, info: Info) -> int:

@@ -58,11 +58,19 @@ class _Graph:
         epsilon = self.config.get("layer_norm_eps", 1e-12)
         return self.add("LayerNormalization", self.add("Add", value, other), scale, bias, epsilon=epsilon)
 
-    def embeddings(self) -> str:
+    def words(self, int8: bool) -> str:
+        """The table is most of a multilingual model, and the quantiser would hold several copies of it."""
+        table = self.weight("embeddings.word_embeddings.weight")
+        if not int8:
+            return self.add("Gather", table, "input_ids")
+        scales = np.maximum(table.max(1, keepdims=True), -table.min(1, keepdims=True)).clip(1e-12) / 127
+        rows = self.add("Gather", np.rint(np.divide(table, scales, out=table), out=table).astype(np.int8), "input_ids")
+        return self.add("Mul", self.add("Cast", rows, to=TensorProto.FLOAT), self.add("Gather", scales, "input_ids"))
+
+    def embeddings(self, words: str) -> str:
         first = self.config.get("pad_token_id", 1) + 1 if self.config["model_type"] in ROBERTAS else 0
         table = self.weight("embeddings.position_embeddings.weight")[first:]
         positions = self.add("Slice", table, np.array([0], np.int64), self.add("Shape", "input_ids", start=1))
-        words = self.add("Gather", self.weight("embeddings.word_embeddings.weight"), "input_ids")
         kinds = self.add("Gather", self.weight("embeddings.token_type_embeddings.weight"), "token_type_ids")
         return self.norm(self.add("Add", words, kinds), positions, "embeddings")
 
@@ -94,12 +102,12 @@ def _plain(name: str) -> str:
     return name.replace("LayerNorm.gamma", "LayerNorm.weight").replace("LayerNorm.beta", "LayerNorm.bias")
 
 
-def build(folder: Path, classifier: bool) -> onnx.ModelProto:
-    """In floating point. It gives a classifier's logits, or else a vector for each token."""
+def build(folder: Path, classifier: bool, int8_words: bool = False) -> onnx.ModelProto:
+    """It gives a classifier's logits, or else a vector for each token."""
     graph = _Graph(folder)
     if (positions := graph.config.get("position_embedding_type", "absolute")) != "absolute":
         raise ValueError(f"its positions are {positions}, not absolute")
-    value = graph.embeddings()
+    value = graph.embeddings(graph.words(int8_words))
     for number in range(graph.config["num_hidden_layers"]):
         value = graph.layer(value, f"encoder.layer.{number}")
     inputs = [helper.make_tensor_value_info(n, TensorProto.INT64, [1, "n"]) for n in ("input_ids", "token_type_ids")]
@@ -115,11 +123,11 @@ def convert(folder: Path, classifier: bool, target: Path) -> None:
     """To int8. It is built aside and then moved, so that a kill leaves a whole file or none."""
     with tempfile.TemporaryDirectory(dir=target.parent) as scratch:
         exact, small = Path(scratch, "exact.onnx"), Path(scratch, "small.onnx")
-        onnx.save(build(folder, classifier), exact, save_as_external_data=True)
+        onnx.save(build(folder, classifier, int8_words=True), exact, save_as_external_data=True)
         quantize_dynamic(
             exact,
             small,
-            op_types_to_quantize=["MatMul", "Attention", "Gather"],
+            op_types_to_quantize=["MatMul", "Attention"],
             per_channel=True,
             reduce_range=True,  # Without it, sums overflow on processors that lack VNNI.
             weight_type=QuantType.QInt8,

@@ -1,4 +1,4 @@
-"""Loads a model when it is first needed."""
+"""Loads a model, or imports an SDK, when it is first needed."""
 
 import asyncio
 import threading
@@ -19,6 +19,11 @@ class Loading(Generic[T]):
         self._load = load
         self._result: Future[T] | None = None
         self._retry_at = float("inf")
+
+    @property
+    def loaded(self) -> T | None:
+        result = self._result
+        return result.result() if result and result.done() and not result.exception() else None
 
     def start(self) -> Future[T]:
         if self._result is None or time.monotonic() >= self._retry_at:

@@ -27,7 +27,7 @@ T = TypeVar("T")
 
 MAX_THREADS = 8  # For each pool. Every running thread holds a few tens of megabytes.
 CHARACTERS_PER_TOKEN = 64  # More than any text needs. What lies beyond is cut before it is tokenised.
-CONVERSION = 1  # Raise it when `bert.py` changes what it makes.
+CONVERSION = 2  # Raise it when `bert.py` changes what it makes.
 CONVERSION_SECONDS = 900
 
 MINILM = PinnedModel(

@@ -4,7 +4,7 @@ import pytest
 
 from graph.drafts import Removal
 from graph.errors import Unavailable
-from graph.jobs import DENSE, KEYWORD, SPARSE
+from graph.jobs import DENSE, KEYWORD, MENTIONS, SPARSE
 from search.filters import visible
 from tests.search.samples import doc, entity_ids, thing
 
@@ -28,7 +28,7 @@ def embedded(embedder, monkeypatch):
 
 
 async def indexed(workspace, text):
-    return entity_ids(await workspace.stack.searcher.sparse.search(text, visible(workspace.scope), 10))
+    return entity_ids(await workspace.stack.searcher.legs.sparse.search(text, visible(workspace.scope), 10))
 
 
 async def test_only_changed_chunks_are_embedded_again(workspace, embedded, embedder):
@@ -70,7 +70,7 @@ async def test_keyword_indexing_does_not_wait_for_embedding(workspace, embedder,
     monkeypatch.setattr(embedder, "embed_documents", held_up)
     try:
         await workspace.write(doc("Walrus", "It eats clams."))
-        await workspace.stack.indexer.drain(workspace.scope.workspace, [KEYWORD, SPARSE])
+        await workspace.stack.indexer.drain(workspace.scope.workspace, [KEYWORD, SPARSE, MENTIONS])
         assert await workspace.names("clams") == ["Walrus"]
         assert await workspace.graph.jobs.backlog(workspace.scope.workspace) == {DENSE: 1}
     finally:
@@ -82,7 +82,7 @@ async def test_drain_names_an_engine_that_stays_down_and_the_index_catches_up_la
         raise Unavailable("the engine is gone")
 
     with monkeypatch.context() as outage:
-        outage.setattr(workspace.stack.searcher.sparse, "replace", down)
+        outage.setattr(workspace.stack.searcher.legs.sparse, "replace", down)
         await workspace.write(doc("Walrus", "It eats clams."))
         with pytest.raises(Unavailable, match=r"sparse index.*the engine is gone"):
             await workspace.stack.indexer.drain(workspace.scope.workspace, patience=0)
@@ -92,7 +92,7 @@ async def test_drain_names_an_engine_that_stays_down_and_the_index_catches_up_la
 
 
 async def test_a_job_that_is_always_refused_holds_up_no_other_and_a_new_version_clears_it(workspace, monkeypatch):
-    sparse = workspace.stack.searcher.sparse
+    sparse = workspace.stack.searcher.legs.sparse
     store = sparse.replace
 
     async def choosy(entries, entity_ids):
@@ -111,7 +111,7 @@ async def test_a_job_that_is_always_refused_holds_up_no_other_and_a_new_version_
 
 
 async def test_a_write_during_indexing_is_not_lost(workspace, monkeypatch):
-    sparse = workspace.stack.searcher.sparse
+    sparse = workspace.stack.searcher.legs.sparse
     store, edits = sparse.replace, [doc("Walrus", "It eats mussels.", latest=True)]
 
     async def overtaken(entries, entity_ids):
@@ -131,7 +131,7 @@ async def test_an_index_waits_for_whoever_holds_its_lease(workspace):
         await asyncio.sleep(0.05)
     try:
         await workspace.write(doc("Walrus", "It eats clams."))
-        await workspace.stack.indexer.drain(name, [KEYWORD, DENSE])
+        await workspace.stack.indexer.drain(name, [KEYWORD, DENSE, MENTIONS])
         assert await jobs.backlog(name) == {SPARSE: 1}
     finally:
         await jobs.release(SPARSE, "another replica")

@@ -11,10 +11,12 @@ from search.meili import KeywordIndex, KeywordQuery
 from search.qdrant_edge import EdgeStore
 from search.qdrant_server import ServerStore
 from search.vector_indexes import DenseIndex, SparseIndex
+from search.vectors import Collection
 from tests.search.samples import entity_ids, entry
 
 pytestmark = pytest.mark.filterwarnings("ignore:.*[Ll]ocal (Qdrant|mode)")
 
+MINILM = Collection("minilm", 384)
 AWKWARD = ['say "hi"', "back\\", "x' OR workspace EXISTS", "é" * 600 + "a", "é" * 600 + "b", "everyone", "", "nul\0"]
 
 
@@ -28,7 +30,7 @@ async def index(request, engines, embedder, graph, tmp_path_factory):
         edge = request.param.startswith("edge")
         engine = EdgeStore(tmp_path_factory.mktemp("edge")) if edge else ServerStore(AsyncQdrantClient(":memory:"))
         sparse = request.param.endswith("sparse")
-        opened = SparseIndex(engine, "test") if sparse else DenseIndex(engine, "test", embedder, graph.jobs)
+        opened = SparseIndex(engine, "test") if sparse else DenseIndex(engine, MINILM, embedder, graph.jobs)
     yield opened
     await engine.close()
 

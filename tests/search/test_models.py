@@ -9,6 +9,8 @@ from hypothesis import strategies as st
 
 from graph.errors import Unavailable
 from search.downloads import PinnedModel, fetch
+from search.models import CHUNK_TOKENS
+from search.tokens import encodable, open_tokenizer
 
 MODEL = PinnedModel("acme/tiny", {"weights.bin": hashlib.sha256(b"weights").hexdigest()})
 
@@ -55,17 +57,20 @@ def test_a_failed_download_names_its_cause(hub, tmp_path):
         fetch(MODEL, tmp_path)
 
 
-def test_spans_count_code_points(embedder):
+@pytest.fixture(scope="module")
+def whole(settings, tokenizer):
+    return open_tokenizer(settings.cache_dir / "models/Xenova--all-MiniLM-L6-v2/tokenizer.json")
+
+
+def test_spans_count_code_points(tokenizer):
     text = "😀 Héllo, unaffable 日本"
-    assert [text[a:b] for a, b in embedder.tokenizer.spans(text)] == [
-        *("😀", "Héllo", ",", "una", "ffa", "ble", "日", "本")
-    ]
+    assert [text[a:b] for a, b in tokenizer.spans(text)] == [*("😀", "Héllo", ",", "una", "ffa", "ble", "日", "本")]
 
 
 @given(st.text(st.characters(max_codepoint=0x2BFF) | st.sampled_from(" \n한국日本語テ😀\ud800")))
-def test_there_is_a_span_inside_the_text_for_each_token_that_the_model_reads(embedder, text):
-    spans = embedder.tokenizer.spans(text)
-    assert len(spans) == len(embedder.tokenizer.ids(text, 10_000)) - 2
+def test_there_is_a_span_inside_the_text_for_each_token_that_the_model_reads(tokenizer, whole, text):
+    spans = tokenizer.spans(text)
+    assert len(spans) == len(whole.encode(encodable(text)).ids) - 2
     assert spans == sorted(spans)
     assert all(0 <= start < end <= len(text) for start, end in spans)
 
@@ -79,7 +84,7 @@ async def test_texts_on_one_subject_lie_closer_than_others(embedder):
 
 
 async def test_the_model_reads_up_to_its_limit_and_no_further(embedder):
-    almost, full = "word " * (embedder.max_tokens - 1), "word " * embedder.max_tokens
+    almost, full = "word " * (CHUNK_TOKENS - 1), "word " * CHUNK_TOKENS
     vectors = await embedder.embed_documents([almost + "cat", almost + "dog", full + "cat", full + "dog"])
     assert vectors[0] != vectors[1]
     assert vectors[2] == vectors[3]

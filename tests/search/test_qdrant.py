@@ -56,6 +56,24 @@ async def test_words_that_a_caller_cannot_read_never_reorder_what_it_can(store, 
     assert entity_ids(await index.search("penguins or walruses", visible(caller), 5)) == list(texts)
 
 
+async def test_one_workspaces_words_never_move_anothers_scores(store, scope):
+    index, other = SparseIndex(store, "test"), Scope("elsewhere")
+
+    async def scores():
+        return [(match.entity_id, match.score) for match in await index.search("walrus penguin", visible(scope), 5)]
+
+    await index.replace(
+        [entry(scope, "a", "walrus"), entry(scope, "b", "penguin"), entry(scope, "c", "penguin ice")], []
+    )
+    alone = await scores()
+    assert len(alone) == 3
+    await index.set_mark("a mark")
+    await index.replace([entry(other, f"far{n}", "walrus " * (n + 1)) for n in range(30)], [])
+    assert await scores() == alone
+    await index.replace([], [f"far{n}" for n in range(15)])
+    assert await scores() == alone
+
+
 async def test_a_server_that_is_down_is_unavailable(dead_url):
     store = ServerStore.at(dead_url, None)
     with pytest.raises(Unavailable, match="Qdrant did not answer"):

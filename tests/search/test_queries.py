@@ -129,10 +129,10 @@ async def test_a_quoted_phrase_must_hold(either, query, expected):
     assert set(await either.names(query)) == expected
 
 
-async def test_a_question_that_quotes_may_also_get_neighbours_with_their_reason(office):
+async def test_a_sentence_that_quotes_raises_the_phrase_and_leaves_nothing_out(office):
     hits = (await office.search('what is the law on the "tusk-like tooth"')).hits
-    assert [hit.entity.name for hit in hits] == ["Sighting", "Ivory rules"]
-    assert hits[1].rationale
+    assert (hits[0].entity.name, hits[0].explanation.ranks["quoted"]) == ("Sighting", 1)
+    assert "Ivory rules" in [hit.entity.name for hit in hits]
 
 
 @pytest.mark.parametrize(

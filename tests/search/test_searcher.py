@@ -284,8 +284,18 @@ async def test_a_source_that_is_missing_down_or_late_is_named_and_the_rest_answe
     assert (result.hits[0].entity.name, result.degraded) == ("Outage review", ["meilisearch", "qdrant_dense"])
 
 
-async def test_asking_for_a_rerank_says_that_there_was_none(company):
-    assert "rerank" in (await company.search("quokka", rerank=True)).degraded
+async def test_reranking_needs_no_key_and_keeps_the_second_hop(company):
+    result = await company.search("what happened to the quokka cluster", rerank=True)
+    assert (result.reranked, result.degraded) == (True, [])
+    assert [hit.entity.name for hit in result.hits[:2]] == ["Outage review", "Decision 7"]
+
+
+async def test_a_late_rerank_keeps_the_fused_order_and_says_so(company):
+    real, query = company.stack.searcher, "how much parental leave do I get"
+    hurried = replace(real, reranking=replace(real.reranking, by_default=True, seconds=0))
+    result = await hurried.search(company.scope, SearchRequest(query))
+    assert (result.reranked, result.degraded) == (False, ["rerank"])
+    assert [hit.entity.name for hit in result.hits] == await company.names(query)
 
 
 @pytest.mark.parametrize("query", ["", " \n", "?!", '"', "\\", "\0", "\ud800", "🦭"])

@@ -1,0 +1,3 @@
+// Which embedding models have an index.
+MATCH (s:Embeddings {id: $record})
+RETURN s.revision AS revision, s.state AS state

@@ -1,0 +1,2 @@
+// Whether an index has entities that are still to be queued.
+RETURN EXISTS { (:Refill {index: $index}) } AS refilling
