@@ -62,7 +62,7 @@ async def test_erasing_a_workspace_leaves_nothing_of_it_in_any_store_and_spares_
         == await searcher.legs.dense.search("giraffes", where, 10)
         == []
     )
-    assert not any(await searcher.keyword.search(list(plan_keywords(parse("giraffes")).values()), where, 10))
+    assert not any(await searcher.legs.keyword.search(list(plan_keywords(parse("giraffes")).values()), where, 10))
 
 
 async def test_erasure_reaches_the_reasons_that_people_gave(api):
