@@ -1,6 +1,8 @@
 """The queue of index jobs, and what an indexer reads from the system of record."""
 
+import time
 from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import MISSING, asdict, dataclass, field, fields, replace
 
 from graph import times
@@ -15,6 +17,7 @@ DENSE = "dense"  # Qdrant's embeddings.
 REEMBEDDING = "reembedding"  # The embeddings of a model that is to take over, while they are built.
 MENTIONS = "mentions"  # Kept in Neo4j itself.
 RAW = "raw"  # No index: the job is to delete raw payloads.
+BULK_GAP_SECONDS = 2.0  # Between two writes of one import.
 TEXT_INDEXES = (KEYWORD, SPARSE, DENSE)
 NAME_INDEXES = (KEYWORD,)  # An entity with no text is found by its names alone.
 REFILL_PAGE = 2000  # Entities.
@@ -77,6 +80,20 @@ class IndexQueue:
 
     def __init__(self, database: Database) -> None:
         self._database = database
+        self._bulk_writes, self._bulk_ended = 0, -BULK_GAP_SECONDS
+
+    @contextmanager
+    def during_bulk_write(self) -> Iterator[None]:
+        self._bulk_writes += 1
+        try:
+            yield
+        finally:
+            self._bulk_writes, self._bulk_ended = self._bulk_writes - 1, time.monotonic()
+
+    @property
+    def is_filling(self) -> bool:
+        """Whether this process is in the middle of a large import, which work that can wait should leave room for."""
+        return self._bulk_writes > 0 or time.monotonic() < self._bulk_ended + BULK_GAP_SECONDS
 
     async def lease(self, index: str, holder: str, seconds: float) -> bool:
         """Take or renew the sole right to work on an index. False while someone else has it."""

@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import Awaitable, Callable, Collection, Sequence
+from contextlib import nullcontext
 from dataclasses import replace
 from functools import partial
 from typing import TypeVar
@@ -34,6 +35,7 @@ from graph.write import Write
 T = TypeVar("T")
 
 RECORDS_AT_ONCE = 1000
+BULK_DOCUMENTS = 20
 
 
 class Graph:
@@ -92,6 +94,10 @@ class Graph:
     async def write(self, scope: Scope, batch: Batch, strict: bool = False) -> WriteResult:
         """Write a batch in one transaction. Bad input fails a strict write whole; otherwise it is skipped."""
         check_size(batch)
+        with self.jobs.during_bulk_write() if len(batch.documents) >= BULK_DOCUMENTS else nullcontext():
+            return await self._write(scope, batch, strict)
+
+    async def _write(self, scope: Scope, batch: Batch, strict: bool) -> WriteResult:
         if (annotate := self._annotator) and batch.documents:
             batch = replace(batch, documents=await asyncio.to_thread(lambda: list(map(annotate, batch.documents))))
         return await self.transact(scope, lambda write: write_batch(write, batch, self._chunker), strict)

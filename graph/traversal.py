@@ -5,7 +5,7 @@ from collections.abc import Awaitable, Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from cypher import Direction
+from cypher import Direction as Direction
 from graph import times
 from graph.database import Database
 from graph.records import Count, EdgeRecord, EntityRecord, Hop, Page, PathRecord, Scope, Step, When, Work, entity_record

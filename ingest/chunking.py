@@ -99,7 +99,18 @@ def _windows(text: str, spans: Spans, room: int) -> Iterator[tuple[int, int, int
         if start < end:
             yield start, end, len(tokens)
         return
-    tokens = [(at, min(at + TOKEN_LENGTH, stop)) for begin, stop in tokens for at in range(begin, stop, TOKEN_LENGTH)]
+    whole = all(stop - begin <= TOKEN_LENGTH for begin, stop in tokens)
+    if not whole:
+        tokens = [(at, min(at + TOKEN_LENGTH, to)) for begin, to in tokens for at in range(begin, to, TOKEN_LENGTH)]
+
+    def measure(first: int, last: int) -> int:
+        """A piece of a word can take more tokens alone than it did in place."""
+        start, end = tokens[first][0], tokens[last - 1][1]
+        between_words = (
+            whole and not text[max(0, start - 1) : start].strip(" \n") and not text[end : end + 1].strip(" \n")
+        )
+        return last - first if between_words else len(spans(text[start:end]))
+
     first = 0
     while first < len(tokens):
         start = tokens[first][0]
@@ -108,8 +119,7 @@ def _windows(text: str, spans: Spans, room: int) -> Iterator[tuple[int, int, int
             last -= 1
         if last < len(tokens):
             last = _best_break(text, tokens, first + max(1, int((last - first) * FILL)), last)
-        # A piece of a word can take more tokens alone than it did in place.
-        while (count := len(spans(text[start : tokens[last - 1][1]]))) > room and last > first + 1:
+        while (count := measure(first, last)) > room and last > first + 1:
             last = first + max(1, (last - first) * room // count)
         yield start, tokens[last - 1][1], count
         if last == len(tokens):

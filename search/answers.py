@@ -3,10 +3,9 @@
 import asyncio
 from collections.abc import Mapping, Sequence
 
-from cypher import Direction
 from graph import experts
 from graph.records import PathRecord, Step
-from graph.traversal import FAN_OUT, Walker, everything, spread
+from graph.traversal import FAN_OUT, Direction, Walker, everything, spread
 from search.questions import Question
 
 ANSWER_HOPS = 2

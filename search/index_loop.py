@@ -163,8 +163,8 @@ class IndexLoop:
 
     async def _give_way(self) -> None:
         deadline = time.monotonic() + self._pacing.give_way
-        while time.monotonic() < deadline:
-            if not any(loop.busy and not loop._failure for loop in self.gives_way_to):
+        while self.gives_way_to and time.monotonic() < deadline:
+            if not self._queue.is_filling and not any(loop.busy and not loop._failure for loop in self.gives_way_to):
                 return
             await asyncio.sleep(0.05)
 

@@ -50,7 +50,10 @@ class Tokenizer:
         for match in _WORD.finditer(text):
             word, offset = match.group(), match.start()
             pieces = self._remembered(word) if len(word) <= LONGEST_REMEMBERED else self._word_spans(word)
-            spans.extend((offset + start, offset + end) for start, end in pieces)
+            if len(pieces) == 1:
+                spans.append(match.span())
+            else:
+                spans += [(offset + start, offset + end) for start, end in pieces]
         return spans
 
     def __contains__(self, word: object) -> bool:

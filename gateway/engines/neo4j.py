@@ -2,6 +2,7 @@
 
 import asyncio
 import hashlib
+import os
 import re
 import secrets
 import sys
@@ -34,6 +35,9 @@ JVM_OPTIONS = (
     "-Djava.awt.headless=true",
     "-Dfile.encoding=UTF-8",
 )
+# With so few cores, the optimising compiler takes more time from a first import than Neo4j's own work does.
+FEW_CORES = 2
+QUICK_COMPILER = ("-XX:TieredStopAtLevel=1", "-XX:ReservedCodeCacheSize=160m")
 SERIAL_HEAP_LIMIT_MB = 2048  # Up to here the serial collector's pauses are short, and it needs no threads or tables.
 
 
@@ -49,6 +53,7 @@ async def prepare_neo4j(settings: Settings, folder: DataFolder, port: int, passw
         *JVM_OPTIONS,
         f"-Xmx{settings.neo4j_heap_mb}m",
         "-XX:+UseSerialGC" if settings.neo4j_heap_mb <= SERIAL_HEAP_LIMIT_MB else "-XX:+UseG1GC",
+        *(QUICK_COMPILER if (os.cpu_count() or 1) <= FEW_CORES else ()),
         *(settings.neo4j_java_options or "").split(),
         *("-cp", str(jars.result() / "*")),
         "org.neo4j.server.CommunityEntryPoint",

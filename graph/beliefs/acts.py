@@ -31,7 +31,7 @@ async def state_beliefs(write: Write, stated: Sequence[StatedBelief]) -> list[st
     ]
     ids = [outcome.id for outcome in await declare_entities(write, drafts)]
     derivations = [
-        Assertion(Existing(id_), "DERIVED_FROM", Existing(cited.document_id), one.confidence, citations=(cited,))
+        Assertion(Existing(id_), "DERIVED_FROM", Existing(str(cited.document)), one.confidence, citations=(cited,))
         for id_, one in zip(ids, stated, strict=True)
         for cited in one.citations
     ]

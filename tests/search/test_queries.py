@@ -18,7 +18,7 @@ from search.suggestions import suggest
 from tests.search.samples import Workspace, doc, thing
 
 LONG = (
-    "Quarterly report about migrating the billing ledger, from nightly batches to streaming: lessons, costs and risks"
+    "Quarterly report about migrating the billing ledger, from nightly batches to streaming: costs and risks"
 )
 
 
