@@ -47,7 +47,7 @@ class Gateway:
 
     def wait_until_indexed(self) -> None:
         while self.query("{ status { unindexedChunks } }")["unindexedChunks"]:
-            time.sleep(1)
+            time.sleep(3)
 
 
 def _watch_memory(process: psutil.Process, gateway: Gateway, stopped: threading.Event) -> None:

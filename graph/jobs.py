@@ -1,7 +1,7 @@
 """The queue of index jobs, and what an indexer reads from the system of record."""
 
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import MISSING, asdict, dataclass, field, fields, replace
 
@@ -175,7 +175,10 @@ class IndexQueue:
     async def mark_embedded(self, chunk_ids: Sequence[str], model: str, version: str) -> None:
         await self._database.write("jobs/mark_embedded", ids=list(chunk_ids), model=model, version=version)
 
-    async def backlog(self, workspace: str) -> dict[str, int]:
+    async def backlog(self, workspace: str, indexes: Collection[str] | None = None) -> dict[str, int]:
         """How many chunks wait, by index. An index with none is left out."""
-        rows = await self._database.read("jobs/backlog", workspace=workspace, groups=None)
+        if indexes is None:
+            rows = await self._database.read("jobs/backlog", workspace=workspace, groups=None)
+        else:
+            rows = await self._database.read("jobs/backlog_of", workspace=workspace, indexes=list(indexes))
         return {row["index"]: row["chunks"] for row in rows}

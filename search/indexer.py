@@ -11,6 +11,12 @@ from search.indexes import Index, Worker
 
 LAST = (MENTIONS, DENSE, REEMBEDDING)  # Each gives way to those before it, and to all that are not listed.
 PATIENCE_SECONDS = 45.0  # How long `drain` bears an engine's failure: enough for any of them to restart.
+LONGEST_REST_SECONDS = 3.0
+
+
+def rest_after(asked: float) -> float:
+    """Counting a long backlog is work for Neo4j, which should spend little of its time on that."""
+    return min(15 * (time.monotonic() - asked), LONGEST_REST_SECONDS)
 
 
 class Indexer:
@@ -49,18 +55,19 @@ class Indexer:
         names = [name for name in self._loops if indexes is None or name in indexes]
         while True:
             # Work moves from a refill to the queue and on to a switch, and one look could miss it between two of them.
+            asked = time.monotonic()
             backlog = await self._backlog(workspace, names) or await self._backlog(workspace, names)
             if not backlog:
                 return
             obstacles = [self._loops[name].obstacle(workspace, backlog[name], started, patience) for name in backlog]
             if all(obstacles):  # Until then, the indexes that work are worth waiting for.
                 raise Unavailable("; ".join(filter(None, obstacles)))
-            await asyncio.sleep(pause)
+            await asyncio.sleep(max(pause, rest_after(asked)))
             pause = min(pause * 1.3, self._pacing.poll)
 
     async def _backlog(self, workspace: str, names: Collection[str]) -> dict[str, int]:
         """An index that is about to be filled, or switched to, has a backlog of 0."""
-        backlog = await self._queue.backlog(workspace)
+        backlog = await self._queue.backlog(workspace, names)
         if waiting := {name: backlog[name] for name in names if name in backlog}:
             return waiting
         for name in names:

@@ -1,6 +1,7 @@
 """Importing a source, and waiting until what was imported can be found."""
 
 import asyncio
+import time
 from dataclasses import asdict
 from pathlib import Path
 
@@ -15,6 +16,7 @@ from graph.errors import InvalidInput
 from graph.jobs import DENSE, KEYWORD, MENTIONS, REEMBEDDING, SPARSE
 from graph.records import Scope
 from ingest.importer import Options, Progress, import_source
+from search.indexer import rest_after
 
 BACKLOG_POLL_SECONDS = 0.5
 
@@ -64,12 +66,13 @@ async def _drain(services: Services, scope: Scope, indexes: tuple[str, ...], lab
     total = 0
     try:
         while not draining.done():
-            backlog = await services.graph.jobs.backlog(scope.workspace)
+            asked = time.monotonic()
+            backlog = await services.graph.jobs.backlog(scope.workspace, indexes)
             waiting = max(backlog.get(index, 0) for index in indexes)
             total = max(total, waiting)
             if total:
                 emit(Event("progress", label, total - waiting, total, "chunks"))
-            await asyncio.wait([draining], timeout=BACKLOG_POLL_SECONDS)
+            await asyncio.wait([draining], timeout=max(BACKLOG_POLL_SECONDS, rest_after(asked)))
         draining.result()
     finally:
         draining.cancel()

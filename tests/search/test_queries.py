@@ -17,9 +17,7 @@ from search.results import SearchRequest
 from search.suggestions import suggest
 from tests.search.samples import Workspace, doc, thing
 
-LONG = (
-    "Quarterly report about migrating the billing ledger, from nightly batches to streaming: costs and risks"
-)
+LONG = "Quarterly report about migrating the billing ledger, from nightly batches to streaming: costs and risks"
 
 
 def year(number):
