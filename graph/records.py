@@ -3,18 +3,25 @@
 from bisect import bisect_right
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any, ClassVar, Generic, Self, TypeVar
+from typing import Any, ClassVar, Generic, Literal, Self, TypeVar
 
 T = TypeVar("T")
+
+Role = Literal["reader", "writer", "admin"]
+ROLES: tuple[Role, ...] = ("reader", "writer", "admin")  # Each may do all that those before it may.
 
 
 @dataclass(frozen=True, slots=True)
 class Scope:
-    """Who is asking. `groups` is None for the local operator, who reads everything in the workspace."""
+    """Who is asking. `role` says what they may do, and `groups` what they may read: with None, the whole workspace."""
 
     workspace: str
     groups: tuple[str, ...] | None = None
     actor: str = "local"
+    role: Role = "admin"
+
+    def has(self, role: Role) -> bool:
+        return ROLES.index(self.role) >= ROLES.index(role)
 
     def reads(self, audience: list[str] | tuple[str, ...] | None) -> bool:
         return audience is None or self.groups is None or any(group in self.groups for group in audience)
