@@ -7,6 +7,7 @@ from typing import Any
 
 import orjson
 
+from graph.database import Database
 from graph.reader import Reader
 from graph.records import ChangeRecord, EdgeRecord, Page, TimelineRecord
 from graph.scoped import Scoped
@@ -36,6 +37,36 @@ def _entries(change: dict[str, Any]) -> list[ChangeRecord]:
     common = {name: change[name] for name in ("seq", "created_at", "actor")}
     entries = orjson.loads(change["entries_json"])
     return [ChangeRecord.of(entry | common | {"index": index}) for index, entry in enumerate(entries)]
+
+
+@dataclass(frozen=True, slots=True)
+class Commit:
+    """One Change, with all its entries. `Chronicle.shown` picks those that a caller may read."""
+
+    seq: int
+    created_at: int
+    actor: str
+    entries: Sequence[ChangeRecord]
+
+
+class Commits:
+    """A workspace's Changes, as a log for `graph.feeds`."""
+
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    async def seq(self, workspace: str) -> int:
+        return int((await self._database.read("read/workspace", workspace=workspace))[0]["seq"])
+
+    async def settled_seq(self, workspace: str) -> int:
+        return int((await self._database.write("chronicle/settled", workspace=workspace))[0]["seq"])
+
+    async def between(self, workspace: str, after: int, head: int) -> list[Commit]:
+        rows = await self._database.read(
+            "chronicle/between", workspace=workspace, after=after, head=head, limit=CHANGES_AT_ONCE
+        )
+        changes = [row["change"] for row in rows]
+        return [Commit(one["seq"], one["created_at"], one["actor"], _entries(one)) for one in changes]
 
 
 class Chronicle(Scoped):
@@ -70,6 +101,11 @@ class Chronicle(Scoped):
                     found += await self._readable(entries[start : start + CHECKED_AT_ONCE])
             seq = rows[-1]["change"]["seq"] + step
         return Page.of([(one, one.seq, one.index) for one in found[: first + 1]], first, lambda entry: entry)
+
+    async def shown(self, commit: Commit, where: ChangeFilter) -> list[ChangeRecord]:
+        entries = list(filter(where.keeps, commit.entries))
+        parts = (entries[start : start + CHECKED_AT_ONCE] for start in range(0, len(entries), CHECKED_AT_ONCE))
+        return [one for part in parts for one in await self._readable(part)]
 
     async def histories(self, ids: Iterable[str], first: int) -> dict[str, list[ChangeRecord]]:
         """The latest decisions about each of these, newest first."""

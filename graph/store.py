@@ -11,16 +11,18 @@ from weakref import WeakValueDictionary
 from graph import times
 from graph.beliefs.acts import weigh_again
 from graph.beliefs.rules import BeliefRules
-from graph.chronicle import Chronicle
+from graph.chronicle import Chronicle, Commits
 from graph.corrections import retract_records
 from graph.database import Database, Transaction
 from graph.deliveries import Deliveries
 from graph.drafts import Annotator, Batch, Chunker, Key
 from graph.erasure import erase_entities, erase_source_part, erase_workspace_part, origin_erased, origin_id
-from graph.errors import Forbidden, InvalidInput
+from graph.errors import Forbidden, InvalidInput, Restoring
 from graph.feedback import Feedback
+from graph.feeds import Feed
 from graph.gate import WriteResult, check_size, write_batch
 from graph.ids import entity_id
+from graph.imports import ImportRecord, Imports
 from graph.jobs import IndexQueue
 from graph.memory import Memory
 from graph.ontology import load_ontology
@@ -30,7 +32,7 @@ from graph.retrievals import RetrievalLog
 from graph.settle import settle
 from graph.sync_states import SyncStates
 from graph.traversal import Walker
-from graph.write import Write
+from graph.write import Write, lock
 
 T = TypeVar("T")
 
@@ -48,6 +50,9 @@ class Graph:
         self.jobs = IndexQueue(database)
         self.sync_states, self.deliveries = SyncStates(database), Deliveries(database)
         self.retrievals = RetrievalLog(database)
+        self.imports = Imports(database, lambda workspace: self.import_feed.wake(workspace))
+        self.import_feed: Feed[ImportRecord] = Feed(self.imports)
+        self.change_feed = Feed(Commits(database))
         self._chunker = chunker
         self._listeners: list[Callable[[], object]] = []
         # Writers queue here rather than at Neo4j's lock, where each would hold a connection that reads need.
@@ -76,7 +81,9 @@ class Graph:
         """Run `work` under the workspace's lock, settle what follows from it, and commit if anything changed."""
 
         async def attempt(transaction: Transaction) -> tuple[T, bool]:
-            (state,) = await transaction.run("write/lock", workspace=scope.workspace, now=times.now())
+            state = await lock(transaction, scope.workspace)
+            if state["restoring"]:
+                raise Restoring(scope.workspace)
             now = max(times.now(), state["updated_at"] + 1)
             ontology = load_ontology(state["ontology_json"])
             write = Write(transaction, scope, ontology, state["seq"] + 1, now, strict, self.rules, restore=strict)
@@ -87,6 +94,7 @@ class Graph:
         async with self._turns.setdefault(scope.workspace, asyncio.Lock()):
             result, committed = await self.database.transact(attempt)
         if committed:
+            self.change_feed.wake(scope.workspace)
             for listener in self._listeners:
                 listener()
         return result
@@ -112,6 +120,7 @@ class Graph:
         erased = await self._in_parts(scope, lambda write: erase_source_part(write, origin, source))
         await self.deliveries.erase(scope.workspace, origin, source)
         await self.sync_states.erase(scope.workspace, origin, source)
+        await self.imports.erase(scope.workspace, origin, source)
         await self.jobs.queue_sweep(scope.workspace, "source" if origin is None else "origin", origin or source or "")
         return erased
 
@@ -120,6 +129,7 @@ class Graph:
         await self.deliveries.erase(scope.workspace)
         await self.retrievals.erase(scope.workspace)
         await self.sync_states.erase(scope.workspace)
+        await self.imports.erase(scope.workspace)
         await self.jobs.queue_sweep(scope.workspace, "workspace")
         return erased
 

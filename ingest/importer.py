@@ -26,6 +26,7 @@ from ingest.sources import checked_origin, open_source
 from ingest.transactions import Payloads, Record, batch_of, batches, is_counted, records_of, transactions
 
 MAX_FAILURES_IN_A_ROW = 20  # By then the fault lies with the store and not with the records.
+COUNTS = ("added", "changed", "unchanged", "removed", "skipped", "failed")
 _ACTIONS = ("unchanged", "changed", "added")  # Of those of a document's states, the last in this order counts.
 
 logger = logging.getLogger(__name__)
@@ -63,6 +64,7 @@ class Options:
     include_private: bool = False
     maps: Maps = field(default_factory=Maps)
     on_progress: Callable[[Progress], None] = lambda _: None
+    on_report: Callable[[ImportReport], None] = lambda _: None  # Is given the report at the start, to watch it fill.
     on_checkpoint: Callable[[Json], Awaitable[None]] | None = None
     on_failure: Callable[[str], None] = lambda _: None  # Hears of each record that was meant to go in and did not.
     # The ids of documents that came by another way since the reading began, which its listings may have missed.
@@ -98,6 +100,7 @@ class _Import:
         self._notify, self._on_checkpoint = options.on_progress, options.on_checkpoint
         self._on_failure, self._arrived = options.on_failure, options.arrived
         self._report = ImportReport(reading.source, reading.kind, reading.origin)
+        options.on_report(self._report)
         self._present: set[Key] = set()
         self._counted: dict[Key, str] = {}  # How each document stands in the report.
         self._restore = options.restore

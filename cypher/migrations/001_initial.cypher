@@ -1,6 +1,7 @@
 // Format 1. Each statement of a migration is safe to repeat, since one may be interrupted.
 CREATE CONSTRAINT format_id IF NOT EXISTS FOR (n:Format) REQUIRE n.id IS UNIQUE;
 CREATE CONSTRAINT workspace_id IF NOT EXISTS FOR (n:Workspace) REQUIRE n.id IS UNIQUE;
+CREATE CONSTRAINT workspace_tag IF NOT EXISTS FOR (n:Workspace) REQUIRE n.tag IS UNIQUE;
 CREATE CONSTRAINT entity_id IF NOT EXISTS FOR (n:Entity) REQUIRE n.id IS UNIQUE;
 CREATE CONSTRAINT version_id IF NOT EXISTS FOR (n:Version) REQUIRE n.id IS UNIQUE;
 CREATE CONSTRAINT chunk_id IF NOT EXISTS FOR (n:Chunk) REQUIRE n.id IS UNIQUE;
@@ -48,4 +49,8 @@ CREATE INDEX retrieval_time IF NOT EXISTS FOR (n:Retrieval) ON (n.workspace_id, 
 CREATE CONSTRAINT feedback_id IF NOT EXISTS FOR (n:Feedback) REQUIRE n.id IS UNIQUE;
 CREATE INDEX feedback_actor IF NOT EXISTS FOR (n:Feedback) ON (n.workspace_id, n.actor);
 CREATE INDEX feedback_entity IF NOT EXISTS FOR (n:Feedback) ON (n.entity_id);
+CREATE CONSTRAINT import_id IF NOT EXISTS FOR (n:Import) REQUIRE n.id IS UNIQUE;
+CREATE CONSTRAINT import_counter_id IF NOT EXISTS FOR (n:ImportCounter) REQUIRE n.id IS UNIQUE;
+CREATE INDEX import_seq IF NOT EXISTS FOR (n:Import) ON (n.workspace_id, n.seq);
+CREATE INDEX import_status IF NOT EXISTS FOR (n:Import) ON (n.workspace_id, n.status);
 CALL db.awaitIndexes(300);

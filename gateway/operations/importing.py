@@ -3,6 +3,7 @@
 import asyncio
 import time
 from dataclasses import asdict
+from functools import partial
 from pathlib import Path
 
 from pydantic import BaseModel, Field
@@ -15,7 +16,9 @@ from gateway.services import Services
 from graph.errors import InvalidInput
 from graph.jobs import DENSE, KEYWORD, MENTIONS, REEMBEDDING, SPARSE
 from graph.records import Scope
-from ingest.importer import Options, Progress, import_source
+from ingest.importer import Options, Progress
+from ingest.sources import open_source
+from ingest.tracking import import_tracked, label_of
 from search.indexer import rest_after
 
 BACKLOG_POLL_SECONDS = 0.5
@@ -43,7 +46,8 @@ async def import_one(services: Services, scope: Scope, arguments: ImportArgument
     with task(emit, label):
         maps = config_of(services, emit).maps
         options = Options(arguments.origin, arguments.restore, arguments.include_private, maps, on_progress)
-        report = await import_source(services.keeper, scope, arguments.source, folder.part("work"), options)
+        open_, shown = partial(open_source, arguments.source), label_of(arguments.source)
+        report = await import_tracked(services.keeper, scope, open_, folder.part("work"), options, shown)
     return asdict(report)
 
 

@@ -15,11 +15,11 @@ from graph import times
 from graph.deliveries import DEAD, Delivery
 from graph.errors import InvalidInput, NotFound, ThroughlineError
 from graph.records import Scope
-from ingest.importer import Progress
+from ingest.importer import COUNTS, Progress
 from ingest.live.config_file import BadConfig, Config
 from ingest.live.overview import standings
 from ingest.live.sources import Source
-from ingest.live.syncing import COUNTS, Outcome
+from ingest.live.syncing import Outcome
 
 
 class SyncArguments(BaseModel):

@@ -10,6 +10,7 @@ from gateway.schema.erasure import ErasureMutation, SourceQuery
 from gateway.schema.exploration import ExplorationQuery
 from gateway.schema.feedback import FeedbackMutation, FeedbackQuery
 from gateway.schema.finding import SuggestQuery
+from gateway.schema.imports import ImportQuery
 from gateway.schema.mutations import CoreMutation
 from gateway.schema.ontology import OntologyMutation, OntologyQuery
 from gateway.schema.queries import CoreQuery
@@ -17,6 +18,7 @@ from gateway.schema.retrievals import RetrievalQuery
 from gateway.schema.review import ReviewMutation, ReviewQuery
 from gateway.schema.search import SearchQuery
 from gateway.schema.statement_roots import StatementMutation, StatementQuery
+from gateway.schema.subscriptions import Subscription
 from gateway.schema.syncing import SyncMutation, SyncQuery
 
 QUERIES = (
@@ -32,6 +34,7 @@ QUERIES = (
     FeedbackQuery,
     SourceQuery,
     SyncQuery,
+    ImportQuery,
     OntologyQuery,
 )
 MUTATIONS = (
@@ -49,5 +52,6 @@ MUTATIONS = (
 schema = strawberry.federation.Schema(
     query=merge_types("Query", QUERIES),
     mutation=merge_types("Mutation", MUTATIONS),
+    subscription=Subscription,
     federation_version="2.9",  # The newest that both Apollo's and Hive's composers accept.
 )

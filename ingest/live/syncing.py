@@ -15,7 +15,7 @@ from graph.ids import to_json
 from graph.records import Scope
 from graph.sync_states import Superseded, SyncState
 from ingest.connector import Context, Reading
-from ingest.importer import Options, Progress, import_reading
+from ingest.importer import COUNTS, Options, Progress
 from ingest.keeper import Keeper
 from ingest.live.schedule import lists_everything
 from ingest.live.service import Pull
@@ -23,8 +23,8 @@ from ingest.live.sources import GitConfig, PathConfig, Source
 from ingest.live.trail import Trail
 from ingest.payloads import Json
 from ingest.sources import open_source
+from ingest.tracking import Label, import_tracked
 
-COUNTS = ("added", "changed", "unchanged", "removed", "skipped", "failed")
 KEPT_FAILURES = 100
 STUCK_FAILURES = 3  # A service that refuses the same place so often may have let its cursor expire.
 
@@ -86,8 +86,9 @@ class _Run:
         source, outcome = self._source, self._outcome
         options = replace(options, on_checkpoint=self._checkpoint, on_failure=self._fail, arrived=self._arrived)
         scope = Scope(source.workspace, actor=f"sync:{source.name}")
+        label = Label(source.name, source.safe, sync=True)
         try:
-            report = await import_reading(self._means.keeper, scope, self._open, self._means.work_dir, options)
+            report = await import_tracked(self._means.keeper, scope, self._open, self._means.work_dir, options, label)
         except Exception as error:
             outcome.error, outcome.problems = source.explain(error), self._failed
             self._refused = isinstance(error, InvalidInput | NotFound)
