@@ -1,14 +1,13 @@
 """Searching on a caller's behalf. GraphQL, plain HTTP and the command line all come through here."""
 
 import asyncio
-import secrets
 from dataclasses import replace
 
 from gateway.services import Services
 from graph import times
 from graph.errors import InvalidInput, LimitExceeded, NotFound, Unavailable
 from graph.feedback import FeedbackRecord
-from graph.ids import ID_LENGTH
+from graph.ids import random_id
 from graph.records import Scope
 from graph.retrievals import FLUSH_SECONDS, LoggedHit, Retrieval
 from ingest.text import clean
@@ -74,9 +73,10 @@ async def _lifts(services: Services, scope: Scope, query: str) -> dict[str, floa
 def _retrieval(scope: Scope, request: SearchRequest, result: SearchResult, started: int) -> Retrieval:
     answering = (edge.id for path in result.answers for edge in path.edges)
     return Retrieval(
-        id=secrets.token_hex(ID_LENGTH // 2),
+        id=random_id(scope.workspace),
         workspace_id=scope.workspace,
         actor=scope.actor,
+        groups=scope.groups,
         created_at=started,
         query=clean(request.query[:MAX_QUERY_LENGTH]),
         mode=request.mode,

@@ -7,7 +7,7 @@ from graph.edges import fact_of
 from graph.errors import InvalidInput, NotFound
 from graph.evidence import API, retract
 from graph.fold import verdict
-from graph.ids import ID_LENGTH, digest
+from graph.ids import ID_LENGTH, derived_id
 from graph.write import Write
 
 
@@ -26,7 +26,7 @@ def _add(write: Write, evidence: Sequence[Row], effect: str, until: int | None =
         says = {"from_id": from_id, "relationship_type": type_, "to_id": to_id, "relation": relation}
         says |= {"effect": effect, "until": until, "actor": write.scope.actor, "created_at": write.now}
         own = {"evidence_type": "assertion", "detected_by": "manual", "confidence": 1.0, "asserted_by": API}
-        write.save_evidence(says | own | {"id": digest(says), "workspace_id": write.scope.workspace})
+        write.save_evidence(says | own | {"id": derived_id(from_id, says), "workspace_id": write.scope.workspace})
 
 
 def give_verdict(write: Write, evidence: Sequence[Row], accept: bool) -> bool:

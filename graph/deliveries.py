@@ -12,7 +12,7 @@ import orjson
 
 from graph import times
 from graph.database import Database, Row
-from graph.ids import digest
+from graph.ids import own_id
 from graph.records import Page, Stored
 from graph.write import Write
 
@@ -78,7 +78,7 @@ class Deliveries:
         await self._database.write("deliveries/mark", id=id_, **lists, understood=about.understood, now=times.now())
 
     async def is_erased(self, workspace: str, about: About) -> bool:
-        ids = [*about.subjects, *(digest(workspace, origin) for origin in about.origins)]
+        ids = [*about.subjects, *(own_id(workspace, origin) for origin in about.origins)]
         return bool(await self._database.read("write/erased", ids=ids))
 
     async def finish(self, id_: str) -> None:

@@ -13,7 +13,7 @@ from graph.entities import DOCUMENT, add_alias, alias_id, check_key, end_id, loa
 from graph.errors import Forbidden, InvalidInput, ThroughlineError
 from graph.evidence import claim_evidence
 from graph.history import History, Version, chunk_validity
-from graph.ids import digest, entity_id, to_json
+from graph.ids import derived_id, digest, entity_id, to_json
 from graph.times import DAWN
 from graph.write import WAS_ERASED, Outcome, Write, stored
 
@@ -127,18 +127,18 @@ def _take(write: Write, document: _Document, draft: DocumentDraft) -> Outcome:
     if entity.get("version_id") and not write.scope.reads(entity.get("audience")):
         raise Forbidden("its key is taken by a document that you may not read")
     if not draft.keep_audience and not write.scope.reads(audience(draft.audience)):
-        raise Forbidden("its audience must include one of your own groups")
+        raise Forbidden("its audience must include one of your own groups, unless your key has --all-groups")
     if document.erased and not write.restore:
         return Outcome(document.id, "skipped", WAS_ERASED)
 
     history = document.history
     was_there = bool(history.versions) and history.removed_at() is None
     content_hash = digest(_payload(draft), draft.text)
-    claims_hash = digest(draft.claims, draft.aliases)
+    claims_hash = derived_id(document.id, draft.claims, draft.aliases)
     place = history.place(draft, content_hash, write.now)
     if isinstance(place, int):
         version: Version = {
-            "id": digest(document.id, content_hash, place),
+            "id": derived_id(document.id, content_hash, place),
             "version": len(history.versions) + 1,
             "content_hash": content_hash,
             "seen_at": [place],
@@ -184,7 +184,7 @@ async def _write_versions(write: Write, documents: list[_Document], chunker: Chu
                 common
                 | validity
                 | {
-                    "id": digest(version["id"], index),
+                    "id": derived_id(version["id"], index),
                     "version_id": version["id"],
                     "chunk_index": index,
                     "text": chunk.text,

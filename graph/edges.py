@@ -11,7 +11,7 @@ from typing import Any
 from graph.audiences import widest
 from graph.database import Row
 from graph.fold import Interval, fold, one_at_a_time
-from graph.ids import digest
+from graph.ids import derived_id, digest
 from graph.times import DAWN, FOREVER
 from graph.write import Fact, Write, stored
 
@@ -49,7 +49,8 @@ def _key(write: Write, evidence: Row) -> None:
             kind = write.ontology.relationship("RELATES_TO")
     pair = [start["id"], end["id"]]
     undirected = kind.symmetric and not evidence.get("relation")
-    evidence["relationship_id"] = digest(kind.name, sorted(pair) if undirected else pair, evidence.get("relation"))
+    first, second = sorted(pair) if undirected else pair
+    evidence["relationship_id"] = derived_id(first, kind.name, second, evidence.get("relation"))
     evidence["edge_from_id"] = None if pair[0] == evidence["from_id"] else pair[0]
     evidence["edge_to_id"] = None if pair[1] == evidence["to_id"] else pair[1]
     evidence["edge_type"] = None if kind.name == evidence["relationship_type"] else kind.name

@@ -14,7 +14,7 @@ from graph.database import Row
 from graph.drafts import Alias, End, EntityDraft, Existing, Key, Placeholder
 from graph.errors import Forbidden, InvalidInput, NotFound, ThroughlineError
 from graph.identity import can_identify
-from graph.ids import digest, entity_id, placeholder_key, to_json
+from graph.ids import derived_id, entity_id, placeholder_key, to_json
 from graph.phrases import phrase_of
 from graph.times import DAWN
 from graph.write import WAS_ERASED, Outcome, Write
@@ -38,7 +38,7 @@ def end_id(workspace: str, end: End) -> str:
 
 
 def alias_id(entity: str, alias: Alias) -> str:
-    return digest(entity, alias.type, aliases.alias_key(alias.value))
+    return derived_id(entity, alias.type, aliases.alias_key(alias.value))
 
 
 def aliases_of(end: End) -> list[Alias]:

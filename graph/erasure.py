@@ -7,7 +7,8 @@ import orjson
 from graph.deliveries import erase_quoting
 from graph.entities import IMPLIED
 from graph.errors import Forbidden
-from graph.ids import digest
+from graph.ids import own_id
+from graph.records import Scope
 from graph.support import delete_entities, erase_evidence
 from graph.write import Write
 
@@ -49,7 +50,7 @@ async def _erase_notes(write: Write, ids: set[str]) -> None:
 
 
 def origin_id(workspace: str, origin: str) -> str:
-    return digest(workspace, origin)
+    return own_id(workspace, origin)
 
 
 def _origin_id(write: Write, origin: str) -> str:
@@ -69,12 +70,13 @@ async def check_origin(write: Write) -> None:
         write.dirty = True
 
 
-async def erase_source_part(write: Write, origin: str | None, source: str | None) -> int | None:
-    """Erase the next part of a source. Returns how many entities went, or None when nothing was left."""
+async def erase_source_part(write: Write, origin: str | None, source: str | None, asker: Scope) -> int | None:
+    """Erase the next part of a source. Returns how many entities went that `asker` could read, or None at the end."""
     statement = "write/origin_part" if origin else "write/source_part"
     ids = [row["id"] for row in await write.run(statement, name=origin or source, limit=PART)]
     await write.load(ids)
     entities = [write.entity(id_) for id_ in ids]
+    readable = sum(asker.reads(one.get("audience")) for one in entities)
     origins = {origin} if origin else {one["origin"] for one in entities if one.get("origin")}
     evidence = await write.each("write/evidence_of_origins", "origins", [origin] if origin else origins, limit=PART * 4)
     if not (ids or evidence):
@@ -93,16 +95,17 @@ async def erase_source_part(write: Write, origin: str | None, source: str | None
             entity.update(basis=IMPLIED, origin=None, metadata_json="{}", described_rank=-1)
             write.save_entity(entity)
             write.to_support.add(entity["id"])
-    return len(ids)
+    return readable
 
 
-async def erase_workspace_part(write: Write) -> int | None:
+async def erase_workspace_part(write: Write, asker: Scope) -> int | None:
     """Erase the next part of a workspace. Its sequence number stays, and index jobs outlive the rest."""
-    ids = [row["id"] for row in await write.run("write/workspace_part", limit=PART)]
+    rows = await write.run("write/workspace_part", limit=PART)
+    ids = [row["id"] for row in rows]
     await write.each("write/delete_entities", "ids", ids)
     for id_ in ids:
         write.reindex(id_)
     deleted = 0 if ids else (await write.run("write/delete_workspace_records", limit=PART * 10))[0]["deleted"]
     write.dirty = bool(ids or deleted)
     write.unrecorded = True
-    return len(ids) if write.dirty else None
+    return sum(asker.reads(row["audience"]) for row in rows) if write.dirty else None

@@ -19,6 +19,14 @@ class LimitExceeded(ThroughlineError):
     code = "LIMIT_EXCEEDED"
 
 
+class Unauthenticated(ThroughlineError):
+    code = "UNAUTHENTICATED"
+
+
+class RateLimited(ThroughlineError):
+    code = "RATE_LIMITED"
+
+
 class Forbidden(ThroughlineError):
     code = "FORBIDDEN"
 
@@ -27,6 +35,15 @@ class Unavailable(ThroughlineError):
     """An engine or a provider did not answer. Trying again later may work."""
 
     code = "UNAVAILABLE"
+
+
+class Restoring(Unavailable):
+    """A workspace takes no writes from the start of a restore to its end."""
+
+    def __init__(self, workspace: str) -> None:
+        super().__init__(
+            f"the workspace {workspace!r} is being restored; if that was interrupted, run `throughline restore` again"
+        )
 
 
 class IncompatibleFormat(ThroughlineError):

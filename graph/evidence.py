@@ -10,7 +10,7 @@ from graph.drafts import Assertion, Citation, Claim, DocumentDraft, End, Existin
 from graph.entities import Support, end_id, imply, load_ends, type_of_end
 from graph.errors import InvalidInput, ThroughlineError
 from graph.history import Version
-from graph.ids import digest, to_json
+from graph.ids import derived_id, own_id, to_json
 from graph.times import DAWN
 from graph.write import WAS_ERASED, Outcome, Write
 
@@ -70,7 +70,7 @@ def _evidence(write: Write, said: Claim | Assertion, ends: tuple[End, End], supp
         "until": said.until,
     } | own
     return says | {
-        "id": digest(says),
+        "id": derived_id(from_id, says),
         "workspace_id": write.scope.workspace,
         "audience": support.audience,
         "alias_ids": from_aliases + to_aliases or None,
@@ -203,7 +203,8 @@ def _assert(write: Write, assertion: Assertion, versions: dict[Cited, Row]) -> t
     reason = f"a model's confidence is below {REVIEW_FROM}"
     about = [end_id(write.scope.workspace, end) for end in ends]
     readers = widest(write.entity(cited["document_id"]).get("audience") for _, cited in grounds) or None
-    write.decide("relationship", digest(type_, about), "dropped", reason, *about, by="gate", audience=readers)
+    id_ = derived_id(about[0], type_, about[1])
+    write.decide("relationship", id_, "dropped", reason, *about, by="gate", audience=readers)
     return Outcome("", "dropped", reason), []
 
 
@@ -211,11 +212,12 @@ def _record_id(write: Write, assertion: Assertion) -> str | None:
     """What an assertion is the next state of. A caller's new weight or metadata replaces its last."""
     workspace = write.scope.workspace
     if assertion.source_id:
-        return digest(workspace, write.origin, assertion.source_id)
+        return own_id(workspace, write.origin, assertion.source_id)
     if not write.strict or (assertion.weight is None and not assertion.metadata):
         return None
     start, end = (Existing(end_id(workspace, one)) for one in (assertion.start, assertion.end))
-    return digest(write.scope.actor, replace(assertion, start=start, end=end, weight=None, metadata=None))
+    said = replace(assertion, start=start, end=end, weight=None, metadata=None)
+    return derived_id(start.id, write.scope.actor, said)
 
 
 def _audience_of(write: Write, cited: Row, ends: tuple[End, End]) -> list[str] | None:

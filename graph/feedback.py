@@ -7,7 +7,7 @@ from typing import Any
 from graph import times
 from graph.aliases import alias_key
 from graph.errors import NotFound
-from graph.ids import digest
+from graph.ids import derived_id
 from graph.reader import Reader
 from graph.records import Page, Stored
 from graph.scoped import Scoped
@@ -53,11 +53,11 @@ class Feedback(Scoped):
         entity = (await Reader(self._database, scope).entities([entity_id])).get(entity_id)
         if entity and not entity.placeholder:
             fields = {"actor": scope.actor, "entity_id": entity.id, "useful": useful, "search_id": search_id}
-            fields |= {"query": query, "query_key": key}
+            fields |= {"query": query, "query_key": key, "groups": scope.groups}
             for row in await self._database.write(
                 "feedback/save",
                 workspace=scope.workspace,
-                id=digest(scope.workspace, "feedback", scope.actor, key, entity.id),
+                id=derived_id(entity.id, "feedback", scope.actor, key),
                 fields={**fields, "terms": sorted(terms)},
                 now=times.now(),
             ):
@@ -67,7 +67,7 @@ class Feedback(Scoped):
     async def remove(self, ids: Sequence[str]) -> int:
         scope = self.scope
         (row,) = await self._database.write(
-            "feedback/remove", workspace=scope.workspace, groups=scope.groups, caller=scope.actor, ids=sorted({*ids})
+            "feedback/remove", workspace=scope.workspace, groups=scope.groups, ids=sorted({*ids}), **self._asker()
         )
         return int(row["removed"])
 
@@ -82,7 +82,7 @@ class Feedback(Scoped):
         return row["useful"], row["not_useful"]
 
     async def verdicts(self, terms: Collection[str], least_likeness: float) -> dict[str, Verdict]:
-        """By entity, the caller's own verdict for the query most like this one. Even the operator gets no other's."""
+        """By entity, the caller's own verdict for the query most like this one. Even an admin gets no other's."""
         rows = await self._read(
             "feedback/sharing_terms",
             caller=self.scope.actor,
@@ -94,4 +94,7 @@ class Feedback(Scoped):
 
     def _matching(self, where: FeedbackFilter) -> dict[str, Any]:
         query = where.query and query_key(where.query)
-        return {"caller": self.scope.actor, "actor": where.actor, "query": query, "entity": where.entity_id}
+        return {**self._asker(), "actor": where.actor, "query": query, "entity": where.entity_id}
+
+    def _asker(self) -> dict[str, Any]:
+        return {"caller": self.scope.actor, "admin": self.scope.has("admin")}

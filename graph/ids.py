@@ -1,6 +1,11 @@
-"""Ids and hashes. An id is derived from what it names, so the same thing always gets the same one."""
+"""Ids and hashes. An id is derived from what it names, so the same thing always gets the same one.
+
+Every stored id ends in its workspace's tag, and the rest of it does not depend on the workspace. So a workspace gets
+another name by having its tag replaced, even in a tombstone, whose key is no longer known.
+"""
 
 import json
+import secrets
 from collections.abc import Mapping
 from functools import lru_cache
 from hashlib import blake2b
@@ -13,6 +18,7 @@ from graph.drafts import Alias, Key
 from graph.errors import InvalidInput
 
 ID_LENGTH = 32
+TAG_LENGTH = 12
 
 
 def _plain(value: object) -> object:
@@ -21,18 +27,42 @@ def _plain(value: object) -> object:
     return list(value) if isinstance(value, tuple) else str(value)
 
 
-def digest(*parts: object) -> str:
-    """32 hexadecimal digits that stand for these values."""
+def _encoded(parts: tuple[object, ...]) -> bytes:
     try:
-        encoded = orjson.dumps(parts, default=_plain, option=orjson.OPT_SORT_KEYS | orjson.OPT_NON_STR_KEYS)
+        return orjson.dumps(parts, default=_plain, option=orjson.OPT_SORT_KEYS | orjson.OPT_NON_STR_KEYS)
     except orjson.JSONEncodeError as error:
         raise InvalidInput(f"a value cannot be stored: {error}") from error
-    return blake2b(encoded, digest_size=ID_LENGTH // 2).hexdigest()
+
+
+def digest(*parts: object) -> str:
+    """32 hexadecimal digits that stand for these values, in any workspace. Not for a stored id."""
+    return blake2b(_encoded(parts), digest_size=ID_LENGTH // 2).hexdigest()
+
+
+@lru_cache(maxsize=1024)
+def tag(workspace: str) -> str:
+    return digest(workspace)[:TAG_LENGTH]
+
+
+def own_id(workspace: str, *parts: object) -> str:
+    """The id of what these values name in a workspace. None of them may be an id."""
+    return digest(*parts)[:-TAG_LENGTH] + tag(workspace)
+
+
+def derived_id(parent: str, *parts: object) -> str:
+    """The id of what belongs to another id. The values may hold ids of the same workspace."""
+    own = parent[-TAG_LENGTH:]
+    untagged = _encoded((parent, *parts)).replace(f'{own}"'.encode(), b'"')
+    return blake2b(untagged, digest_size=(ID_LENGTH - TAG_LENGTH) // 2).hexdigest() + own
+
+
+def random_id(workspace: str) -> str:
+    return secrets.token_hex((ID_LENGTH - TAG_LENGTH) // 2) + tag(workspace)
 
 
 @lru_cache(maxsize=16384)
 def entity_id(workspace: str, key: Key) -> str:
-    return digest(workspace, *key)
+    return own_id(workspace, *key)
 
 
 def placeholder_key(alias: Alias, latent: bool = False) -> Key:

@@ -8,7 +8,7 @@ from graph import times
 from graph.audiences import Audience
 from graph.database import Database, Row
 from graph.evidence import retract
-from graph.ids import digest
+from graph.ids import derived_id, own_id
 from graph.jobs import MENTIONS
 from graph.write import Write
 
@@ -84,14 +84,14 @@ class MentionIndex:
         """The scanned documents that use each phrase, up to its limit."""
         # A phrase holds only letters, digits and spaces, so it needs no escaping.
         asked = [
-            [phrase, f'+space:{digest(self._workspace)} +words:"{phrase}"', limit or 2**31 - 1]
+            [phrase, f'+space:{own_id(self._workspace)} +words:"{phrase}"', limit or 2**31 - 1]
             for phrase, limit in limits.items()
         ]
         return {row["phrase"]: row["ids"] for row in await self._database.read("mentions/users", asked=asked)}
 
     async def outdated(self, ids: Collection[str], uses: Mapping[str, int]) -> list[str]:
         """The documents that mention one of these entities by a name that it has lost, or by one now too common."""
-        counts = [[digest(self._workspace, phrase), count] for phrase, count in uses.items()]
+        counts = [[own_id(self._workspace, phrase), count] for phrase, count in uses.items()]
         return [row["id"] for row in await self._database.read("mentions/outdated", ids=list(ids), uses=counts)]
 
     async def scan_again(self, ids: Collection[str], searched: Sequence[NewName]) -> None:
@@ -105,7 +105,7 @@ class MentionIndex:
 async def save_words(write: Write, words: Mapping[str, tuple[str, str]]) -> None:
     """By document, its version and that version's words."""
     rows = [{"id": id_, "version_id": version, "words": line} for id_, (version, line) in words.items()]
-    await write.each("mentions/save_words", "rows", rows, space=digest(write.scope.workspace))
+    await write.each("mentions/save_words", "rows", rows, space=own_id(write.scope.workspace))
     write.dirty |= bool(rows)
 
 
@@ -134,7 +134,7 @@ def _evidence(write: Write, version: Row, mention: Mention) -> Row:
         "most_documents": mention.most_documents,
     }
     return says | {
-        "id": digest(says),
+        "id": derived_id(version["id"], says),
         "workspace_id": write.scope.workspace,
         "relationship_type": "MENTIONS",
         "evidence_type": "text_span",
@@ -142,7 +142,7 @@ def _evidence(write: Write, version: Row, mention: Mention) -> Row:
         "asserted_by": f"{DETECTOR} {version['document_id']}",
         "document_id": version["document_id"],
         "chunk_id": next((id_ for id_, end in version["chunks"] if end >= mention.end), None),
-        "phrase_id": digest(write.scope.workspace, mention.phrase),
+        "phrase_id": own_id(write.scope.workspace, mention.phrase),
         "phrase": mention.phrase,
         "mentioned_id": mention.entity_id,
         "held": version["held"],

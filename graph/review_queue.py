@@ -8,7 +8,7 @@ from graph.database import Row
 from graph.edges import Folded
 from graph.evidence import ACCEPT_FROM
 from graph.fold import spans, verdict
-from graph.ids import digest
+from graph.ids import derived_id
 from graph.write import Write, stored
 
 OPEN, ACCEPTED, REJECTED = "open", "accepted", "rejected"
@@ -92,6 +92,10 @@ async def _suggestions(write: Write, ids: set[str]) -> dict[frozenset[str], list
     return by_pair
 
 
+def _merge_id(one: str, other: str) -> str:
+    return derived_id(min(one, other), "merge", max(one, other))
+
+
 async def queue_namesakes(write: Write) -> None:
     """Suggest merging people who share a name, once for each pair, and drop suggestions that a merge has settled."""
     rows = await write.each("identity/namesakes", "keys", write.new_names, limit=MOST_NAMESAKES)
@@ -109,7 +113,7 @@ async def queue_namesakes(write: Write) -> None:
         for other in others:
             pair = frozenset(write.canonical(one["id"])["id"] for one in (first, other))
             if len(pair) == 2 and pair not in by_pair:
-                id_ = digest("merge", sorted((first["id"], other["id"])))
+                id_ = _merge_id(first["id"], other["id"])
                 by_pair[pair] = [_item(write, id_, "merge", other["id"], first["id"])]
                 save += by_pair[pair]
     await _store(write, save, delete, new={item["id"] for item in save})
@@ -119,6 +123,6 @@ async def close_suggestions(write: Write, one: str, other: str) -> None:
     """Record that two entities are not the same, so that they are not suggested for merging."""
     if write.entity(one)["type"] == "person":
         items = (await _suggestions(write, {one, other})).get(frozenset((one, other)))
-        items = items or [_item(write, digest("merge", sorted((one, other))), "merge", one, other)]
+        items = items or [_item(write, _merge_id(one, other), "merge", one, other)]
         decided = {"status": REJECTED, "decided_at": write.now, "decided_by": write.scope.actor}
         await _store(write, [item | decided for item in items], [], new=set())

@@ -8,7 +8,7 @@ from typing import Any
 from graph import times
 from graph.database import Database
 from graph.errors import Unavailable
-from graph.ids import digest
+from graph.ids import own_id
 from graph.records import Stored
 
 LEASE_PREFIX = "sync "
@@ -42,7 +42,7 @@ class Superseded(Unavailable):
 
 
 def state_id(workspace: str, name: str) -> str:
-    return digest(workspace, name)
+    return own_id(workspace, name)
 
 
 def lease_name(workspace: str, name: str) -> str:

@@ -6,10 +6,12 @@ from typing import Any, NamedTuple
 
 import orjson
 
+from graph import times
 from graph.audiences import Audience
 from graph.beliefs.rules import BeliefRules
 from graph.database import Row, Transaction
 from graph.errors import ThroughlineError
+from graph.ids import tag
 from graph.jobs import MENTIONS, NAME_INDEXES, RAW, TEXT_INDEXES
 from graph.ontology import Ontology
 from graph.records import Scope
@@ -207,6 +209,12 @@ class Write:
         if entity and fresh and entity.get("canonical_id"):
             indexes = [MENTIONS]
         return {"id": id_, "indexes": indexes, "chunks": chunks, "fresh": fresh}
+
+
+async def lock(transaction: Transaction, workspace: str) -> Row:
+    """Hold the workspace until the transaction ends. Its tag is unique, so no two workspaces can share an id."""
+    (state,) = await transaction.run("write/lock", workspace=workspace, tag=tag(workspace), now=times.now())
+    return state
 
 
 def stored(row: Row) -> Row:

@@ -10,7 +10,7 @@ import orjson
 from graph import times
 from graph.deliveries import About, Delivery
 from graph.errors import InvalidInput, Unavailable
-from graph.ids import digest, entity_id
+from graph.ids import digest, entity_id, own_id
 from graph.leases import holding
 from graph.records import Scope
 from ingest.connector import Checkpoint, Context, Item, Reading
@@ -63,7 +63,7 @@ class Inbox:
         """False for a repeat."""
         id_, type_ = clean(event.id), clean(event.type)[:LONGEST_LABEL]
         delivery = Delivery(
-            digest(*source.place, id_), source.name, source.config.kind, id_[:LONGEST_LABEL], type_, event.received_at
+            own_id(*source.place, id_), source.name, source.config.kind, id_[:LONGEST_LABEL], type_, event.received_at
         )
         return await self._deliveries.add(source.workspace, delivery, _text(event.body), source.config.origin)
 

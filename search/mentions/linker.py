@@ -3,8 +3,10 @@
 import asyncio
 from collections import OrderedDict
 from collections.abc import Container, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 
+from graph.errors import Restoring
 from graph.jobs import IndexJob
 from graph.mentions import MentionIndex, NewName, Scanned, replace_mentions, save_words
 from graph.records import Scope
@@ -38,7 +40,8 @@ class Linker:
 
     async def work(self, jobs: Sequence[IndexJob]) -> None:
         for workspace in {job.workspace_id for job in jobs}:
-            await self._link(workspace, {job.entity_id for job in jobs if job.workspace_id == workspace})
+            with suppress(Restoring):  # A restore ends by queueing every entity.
+                await self._link(workspace, {job.entity_id for job in jobs if job.workspace_id == workspace})
 
     async def _link(self, workspace: str, ids: set[str]) -> None:
         index, scope = MentionIndex(self._graph.database, workspace), Scope(workspace, actor=ACTOR)
