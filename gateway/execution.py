@@ -1,21 +1,31 @@
-"""Runs one GraphQL operation: parse, check the limits, validate, execute, and word the errors."""
+"""Runs one GraphQL operation: parse, check the limits, validate, weigh, execute, and word the errors."""
 
+import asyncio
 import logging
-from collections.abc import Awaitable, Sequence
-from functools import lru_cache
+from collections.abc import Sequence
+from functools import lru_cache, partial
 from typing import Any
 
-from graphql import DocumentNode, GraphQLError, GraphQLSchema, GraphQLSyntaxError, execute, parse, validate
+from graphql import DocumentNode, GraphQLError, GraphQLSchema, GraphQLSyntaxError, get_operation_ast, parse, validate
 
-from gateway.limits import MOST_TOKENS, check_shape
+from gateway.cost import cost
+from gateway.executor import BoundedExecutor
+from gateway.limits import Limits, PastLimit, check_shape, check_text, count_values
+from gateway.monitoring.operations import operation_span
+from gateway.request_ids import request_id
 from gateway.schema import schema
 from gateway.schema.context import Context
-from graph.errors import LimitExceeded, ThroughlineError
+from gateway.settings import Settings
+from gateway.web import INTERNAL, MASKED, extensions
+from graph.errors import InvalidInput, LimitExceeded, ThroughlineError
 
 log = logging.getLogger(__name__)
 
 LONGEST_CACHED = 20_000  # Characters. Longer operations carry their data inline, and do not come again.
+LONGEST_LOCATED = 200_000  # Finding an error's line reads the whole text, once for each error.
+SMALL = 2000  # Characters, tokens or values. More is worked on in a thread, so that other requests go on.
 LONGEST_MESSAGE = 2000
+MOST_ERRORS = 1000
 
 CORE_SCHEMA: GraphQLSchema = schema._schema
 
@@ -23,28 +33,39 @@ CORE_SCHEMA: GraphQLSchema = schema._schema
 class Refused(Exception):
     """An operation that was not run, with its errors as the client gets them."""
 
-    def __init__(self, errors: Sequence[GraphQLError], code: str) -> None:
+    def __init__(self, errors: Sequence[GraphQLError], code: str, limit: str | None = None) -> None:
         super().__init__(code)
-        self.errors = [_formatted(error, error.message, code) for error in errors]
+        self.errors = [_formatted(error, error.message, code, limit) for error in errors]
 
 
-def prepare(query: str, max_depth: int) -> DocumentNode:
+def prepare(query: str, settings: Settings, served: GraphQLSchema = CORE_SCHEMA) -> DocumentNode:
     """The document, if it is within the limits and valid."""
-    return (_prepare_cached if len(query) <= LONGEST_CACHED else _prepare)(query, max_depth)
+    return (_prepare_cached if len(query) <= LONGEST_CACHED else _prepare)(query, Limits.of(settings), served)
 
 
-def _prepare(query: str, max_depth: int) -> DocumentNode:
+async def prepare_aside(query: str, settings: Settings, served: GraphQLSchema = CORE_SCHEMA) -> DocumentNode:
+    """`prepare`, without holding up the event loop."""
+    work = partial(prepare, query, settings, served)
+    return work() if len(query) <= SMALL else await asyncio.to_thread(work)
+
+
+def _prepare(query: str, limits: Limits, served: GraphQLSchema) -> DocumentNode:
     try:
-        document = parse(query, max_tokens=MOST_TOKENS)
-        check_shape(document, max_depth)
-        errors = validate(CORE_SCHEMA, document, max_errors=20)
+        check_text(query, limits)
+        document = parse(query, no_location=len(query) > LONGEST_LOCATED, max_tokens=limits.max_tokens)
+        check_shape(document, limits)
+        errors = validate(served, document, max_errors=20)
     except GraphQLSyntaxError as error:
-        too_long = error.message.endswith("Parsing aborted.")  # Too many tokens, or nested too deeply.
-        raise Refused([error], LimitExceeded.code if too_long else "GRAPHQL_PARSE_FAILED") from error
+        if error.message.endswith("Parsing aborted."):
+            limit = "depth" if "nested" in error.message else "tokens"
+            raise Refused([error], LimitExceeded.code, limit) from error
+        raise Refused([error], "GRAPHQL_PARSE_FAILED") from error
     except RecursionError as error:
-        raise Refused([GraphQLError("the operation is nested too deeply")], LimitExceeded.code) from error
-    except LimitExceeded as error:
-        raise Refused([GraphQLError(str(error))], error.code) from error
+        raise _refusal(PastLimit("depth", "the operation is nested too deeply")) from error
+    except PastLimit as error:
+        raise _refusal(error) from error
+    if errors and errors[0].message == "Validation aborted.":  # graphql-core's own bound on its quadratic rule.
+        raise _refusal(PastLimit("fields", "the operation repeats its fields or nests its fragments too often"))
     if errors:
         raise Refused(errors, "GRAPHQL_VALIDATION_FAILED")
     return document
@@ -53,31 +74,74 @@ def _prepare(query: str, max_depth: int) -> DocumentNode:
 _prepare_cached = lru_cache(maxsize=512)(_prepare)
 
 
+async def admit(
+    document: DocumentNode,
+    context: Context,
+    variables: dict[str, Any] | None,
+    operation_name: str | None,
+    served: GraphQLSchema = CORE_SCHEMA,
+    root: object = None,
+) -> BoundedExecutor:
+    """The operation, ready to run, if its variables are valid and its cost is within the limit."""
+    settings = context.services.settings
+
+    def build() -> BoundedExecutor:
+        built = BoundedExecutor.build(
+            served, document, root, context, variables, operation_name, max_coercion_errors=20
+        )
+        if isinstance(built, list):
+            raise Refused(built, InvalidInput.code)
+        assert isinstance(built, BoundedExecutor)
+        if (price := cost(built, settings.max_page_size)) > settings.max_cost:
+            advice = "Ask for smaller pages with `first`, or nest fewer lists"
+            raise PastLimit("cost", f"the operation costs {price:,}; the limit is {settings.max_cost:,}. {advice}")
+        return built
+
+    try:
+        operation = get_operation_ast(document, operation_name)
+        values = count_values(served, operation, variables, settings) if operation and variables else 0
+        return build() if max(values, document.token_count) <= SMALL else await asyncio.to_thread(build)
+    except PastLimit as error:
+        raise _refusal(error) from error
+
+
 async def run(
-    document: DocumentNode, context: Context, variables: dict[str, Any] | None, operation_name: str | None
+    document: DocumentNode,
+    context: Context,
+    variables: dict[str, Any] | None,
+    operation_name: str | None,
+    served: GraphQLSchema = CORE_SCHEMA,
+    root: object = None,
 ) -> dict[str, Any]:
-    pending = execute(
-        CORE_SCHEMA, document, context_value=context, variable_values=variables, operation_name=operation_name
-    )
-    result = await pending if isinstance(pending, Awaitable) else pending
+    """A subscription is run once for each event, with that as its `root`."""
+    executor = await admit(document, context, variables, operation_name, served, root)
+    try:
+        with operation_span(document, operation_name, variables):
+            result = await executor.result()
+    except PastLimit as error:
+        return {"data": None, "errors": _refusal(error).errors}
     if not result.errors:
         return {"data": result.data}
     if result.data is None and not any(error.path for error in result.errors):
-        raise Refused(result.errors, "INVALID_INPUT")
-    return {"data": result.data, "errors": [_field_error(error) for error in result.errors]}
+        raise Refused(result.errors, InvalidInput.code)
+    return {"data": result.data, "errors": [field_error(error) for error in result.errors[:MOST_ERRORS]]}
 
 
-def _field_error(error: GraphQLError) -> dict[str, Any]:
+def _refusal(error: PastLimit) -> Refused:
+    return Refused([GraphQLError(str(error))], error.code, error.limit)
+
+
+def field_error(error: GraphQLError) -> dict[str, Any]:
     cause = error.original_error
     if isinstance(cause, ThroughlineError):
-        return _formatted(error, str(cause), cause.code)
-    if isinstance(cause, GraphQLError) and error.message.startswith("Argument"):
-        return _formatted(error, error.message, "INVALID_INPUT")
-    log.error("Unexpected error at %s", error.path, exc_info=cause or error)
-    return _formatted(error, "Unexpected error. The gateway's log has the details.", "INTERNAL")
+        return _formatted(error, str(cause), cause.code, cause.limit if isinstance(cause, PastLimit) else None)
+    if isinstance(cause, GraphQLError) and error.message.startswith(("Argument", "Invalid argument")):
+        return _formatted(error, error.message, InvalidInput.code)
+    log.error("Unexpected error in request %s at %s", request_id.get(), error.path, exc_info=cause or error)
+    return _formatted(error, MASKED, INTERNAL)
 
 
-def _formatted(error: GraphQLError, message: str, code: str) -> dict[str, Any]:
+def _formatted(error: GraphQLError, message: str, code: str, limit: str | None = None) -> dict[str, Any]:
     # A message may repeat the input, which can be huge or not even Unicode.
     shown = message[:LONGEST_MESSAGE].encode(errors="replace").decode()
-    return {**error.formatted, "message": shown, "extensions": {"code": code}}
+    return {**error.formatted, "message": shown, "extensions": extensions(code, limit)}

@@ -15,7 +15,7 @@ from gateway.callers import caller
 from gateway.execution import Refused, run
 from gateway.schema.context import Context
 from gateway.services import Services
-from gateway.web import HttpError, json_response, read_json
+from gateway.web import HttpError, attended, json_response, read_json
 from graph.errors import Forbidden, InvalidInput, LimitExceeded, NotFound, Unavailable
 
 CHUNKS = 50
@@ -44,7 +44,8 @@ def knowledge_routes(services: Services) -> list[BaseRoute]:
         """The operation's one root field."""
         context = Context(services, await caller(services, request))
         try:
-            answer = await run(operations(), context, variables, operation)
+            async with attended(request):
+                answer = await run(operations(), context, variables, operation)
         except Refused as refused:
             answer = {"errors": refused.errors}
         for error in answer.get("errors", ()):

@@ -21,20 +21,26 @@ class WrongCall(InvalidInput):
     code = "WRONG_CALL"
 
 
-def _url(*schemes: str) -> AfterValidator:
+def _url(*schemes: str, exact: bool = False) -> AfterValidator:
     def check(url: str) -> str:
         parts = urlsplit(url)
         if parts.scheme not in schemes or not parts.hostname or parts.port == 0:
             raise ValueError(f"use a URL with a host that starts with {' or '.join(f'{s}://' for s in schemes)}")
-        return url.rstrip("/")
+        return url if exact else url.rstrip("/")
 
     return AfterValidator(check)
 
 
-def _name(name: str) -> str:
+def checked_name(name: str) -> str:
     if not (0 < len(name) <= 64 and name.isascii() and name.replace("-", "a").replace("_", "a").isalnum()):
         raise ValueError("use 1 to 64 ASCII letters, digits, hyphens and underscores")
     return name
+
+
+def _prefix(prefix: str) -> str:
+    if not re.fullmatch(r"[A-Za-z][A-Za-z0-9_]{0,63}", prefix):
+        raise ValueError("use a letter and then up to 63 ASCII letters, digits and underscores, such as Memory")
+    return prefix
 
 
 def _absolute(path: Path) -> Path:
@@ -56,13 +62,24 @@ def _key(key: SecretStr) -> SecretStr:
     return SecretStr(bare)
 
 
+def _origins(origins: frozenset[str]) -> frozenset[str]:
+    """As a browser writes them: with no slash at the end, and no port where it is the scheme's own."""
+    if not all(re.fullmatch(r"\*|[a-z][a-z0-9+.-]*://[a-z0-9._:\[\]-]+/?", one) for one in origins):
+        raise ValueError("use origins with no path, such as https://app.example.com, with commas between them, or *")
+    return frozenset(re.sub(r"^(http://.*):80$|^(https://.*):443$", r"\1\2", one.rstrip("/")) for one in origins)
+
+
+def _level(name: str) -> str:
+    return "warning" if name.lower() == "warn" else name.lower()
+
+
 def _words(value: object) -> object:
     return value.lower().replace(",", " ").split() if isinstance(value, str) else value
 
 
 Words = Annotated[frozenset[str], NoDecode, BeforeValidator(_words)]
 Edges = Annotated[Words, AfterValidator(_edge_types)]
-Name = Annotated[str, AfterValidator(_name)]
+Name = Annotated[str, AfterValidator(checked_name)]
 Folder = Annotated[Path, AfterValidator(_absolute)]
 Key = Annotated[SecretStr, AfterValidator(_key)]
 HttpUrl = Annotated[str, _url("http", "https")]
@@ -82,6 +99,37 @@ class Settings(BaseSettings):
     max_body_bytes: int = Field(default=32 * 2**20, ge=1024)
     max_depth: int = Field(default=20, ge=1)
     max_page_size: int = Field(default=500, ge=1)
+    max_operation_characters: int = Field(default=8_000_000, ge=1)  # Room for the longest document, written inline.
+    max_tokens: int = Field(default=200_000, ge=1)
+    max_fields: int = Field(default=5000, ge=1)
+    max_aliases: int = Field(default=1000, ge=0)
+    max_representations: int = Field(default=1000, ge=1)
+    max_cost: int = Field(default=50_000_000, ge=1)
+    max_answer_fields: int = Field(default=1_000_000, ge=1)
+    query_seconds: float = Field(default=30, gt=0, le=86_400)
+    mutation_seconds: float = Field(default=300, gt=0, le=86_400)
+    max_subscriptions: int = Field(default=10_000, ge=0)
+    max_socket_operations: int = Field(default=100, ge=1)
+    connection_init_seconds: float = Field(default=10, gt=0, le=3600)
+    subscription_check_seconds: float = Field(default=5, gt=0, le=3600)
+    import_retention_days: float = Field(default=7, ge=0.001, le=36_500)
+    subgraph_prefix: Annotated[str, AfterValidator(_prefix)] | None = None
+
+    jwks_url: Annotated[str, _url("http", "https", exact=True)] | None = None
+    jwt_issuer: str | None = None
+    jwt_audience: str | None = None
+    jwt_workspace_claim: str = "workspace"
+    jwt_role_claim: str = "role"
+    jwt_groups_claim: str = "groups"
+    cors_origins: Annotated[Words, AfterValidator(_origins)] = frozenset()
+    rate_per_minute: int = Field(default=30_000, ge=0, le=10**9)
+
+    log_format: Annotated[Literal["text", "json"], BeforeValidator(str.lower)] = "text"
+    log_level: Annotated[Literal["debug", "info", "warning", "error"], BeforeValidator(_level)] | None = None
+    metrics_token: Key | None = None
+    otlp_url: HttpUrl | None = None
+    shutdown_delay_seconds: float = Field(default=0, ge=0, le=3600)
+    shutdown_seconds: int = Field(default=20, ge=1, le=3600)
 
     max_webhook_bytes: int = Field(default=25 * 2**20, ge=1024)  # GitHub sends up to 25 MB.
     webhook_attempts: int = Field(default=8, ge=1)
@@ -128,6 +176,8 @@ class Settings(BaseSettings):
     meilisearch_key: SecretStr | None = None
     qdrant_url: HttpUrl | None = None
     qdrant_key: SecretStr | None = None
+    edge_url: HttpUrl | None = None
+    edge_key: Annotated[Key, Field(min_length=16)] | None = None
     index_prefix: Name = "throughline"
     raw_url: Annotated[str, _url("s3")] | None = None
     raw_endpoint: HttpUrl | None = None
@@ -153,6 +203,12 @@ class Settings(BaseSettings):
         return self
 
     @model_validator(mode="after")
+    def _tokens_are_fully_described(self) -> Self:
+        if len({self.jwks_url is None, self.jwt_issuer is None, self.jwt_audience is None}) > 1:
+            raise ValueError(f"Set {PREFIX}JWKS_URL, {PREFIX}JWT_ISSUER and {PREFIX}JWT_AUDIENCE together, or none")
+        return self
+
+    @model_validator(mode="after")
     def _a_provider_has_a_key(self) -> Self:
         for role, provider in (("EMBEDDER", self.embedder), ("RERANKER", self.reranker)):
             if provider in PROVIDERS and not (getattr(self, f"{provider}_key") or getattr(self, f"{provider}_url")):
@@ -160,10 +216,17 @@ class Settings(BaseSettings):
                 raise ValueError(f"{PREFIX}{role}={provider} needs {name}_KEY, or {name}_URL for a server with no key")
         return self
 
+    @model_validator(mode="after")
+    def _an_edge_is_shared_with_the_rest(self) -> Self:
+        if self.edge_url and (self.qdrant_url or not (self.edge_key and self.neo4j_url and self.meilisearch_url)):
+            needed = f"{PREFIX}EDGE_KEY, {PREFIX}NEO4J_URL and {PREFIX}MEILISEARCH_URL"
+            raise ValueError(f"{PREFIX}EDGE_URL needs that gateway's {needed}, and no {PREFIX}QDRANT_URL")
+        return self
+
     @property
     def stateless(self) -> bool:
         """All three stores are servers, so nothing is started and no process needs to own the data folder."""
-        return bool(self.neo4j_url and self.meilisearch_url and self.qdrant_url)
+        return bool(self.neo4j_url and self.meilisearch_url and (self.qdrant_url or self.edge_url))
 
 
 def reveal(secret: SecretStr | None) -> str | None:

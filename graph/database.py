@@ -2,14 +2,18 @@
 
 import asyncio
 import random
-from collections.abc import Awaitable, Callable
+import time
+from collections.abc import AsyncIterator, Awaitable, Callable
+from contextlib import asynccontextmanager
 from typing import Any, Self, TypeVar
 
 import neo4j
 from neo4j.exceptions import AuthError, DriverError, Neo4jError, ServiceUnavailable, SessionExpired
 
 from cypher import Direction, statement
+from graph.deadlines import seconds_left
 from graph.errors import InvalidInput, LimitExceeded, Unavailable
+from graph.spans import statement_span
 
 T = TypeVar("T")
 Row = dict[str, Any]
@@ -18,6 +22,8 @@ CONNECT_SECONDS = 5.0
 READ_SECONDS = 30.0
 WRITE_SECONDS = 300.0  # Includes the wait for the workspace's lock.
 GRACE_SECONDS = 5.0  # Beyond the server's own time-out, for a server that has stopped answering.
+LATE_SECONDS = 1.0  # Neo4j's time-out falls this long after a request's own, which gives the better message.
+QUIET_SECONDS = 2.0  # After so long without an answer, ask whether the server is slow or has stopped.
 ATTEMPTS = 4  # A deadlock or a dropped connection clears at once; an outage is reported rather than waited out.
 
 
@@ -28,7 +34,15 @@ class Transaction:
         self._transaction = transaction
 
     async def run(self, name: str, /, **parameters: Any) -> list[Row]:
-        return await _rows(await self._transaction.run(statement(name), parameters))
+        with statement_span(name):
+            return await _rows(await self._transaction.run(statement(name), parameters))
+
+    async def pages(self, name: str, size: int, /, **parameters: Any) -> AsyncIterator[list[Row]]:
+        """The rows of a statement as they come, for more of them than memory should hold."""
+        result = await asyncio.wait_for(self._transaction.run(statement(name), parameters), WRITE_SECONDS)
+        names = result.keys()
+        while records := await asyncio.wait_for(result.fetch(size), WRITE_SECONDS):
+            yield [dict(zip(names, tuple.__iter__(record), strict=True)) for record in records]
 
     async def commit(self) -> None:
         await self._transaction.commit()
@@ -40,6 +54,7 @@ class Database:
         self._name = name
         # In a cluster a read may go to another server than the last write did, and must wait for that write.
         self._bookmarks = neo4j.AsyncGraphDatabase.bookmark_manager() if routed else None
+        self._answered_at = 0.0
 
     @classmethod
     async def connect(cls, url: str, user: str, password: str, name: str = "neo4j") -> Self:
@@ -70,46 +85,100 @@ class Database:
     async def ping(self) -> bool:
         try:
             async with asyncio.timeout(CONNECT_SECONDS):
-                await self.read("format/ping")
+                await _retry(self._attempt(statement("format/ping"), {}, neo4j.READ_ACCESS, READ_SECONDS), READ_SECONDS)
         except (Unavailable, TimeoutError):
             return False
+        self._answered_at = time.monotonic()
         return True
 
     async def read(
         self, name: str, types: tuple[str, ...] | None = None, direction: Direction = "both", /, **parameters: Any
     ) -> list[Row]:
         """Run a statement that only reads. Auto-commit saves the round trips of an explicit transaction."""
-        return await self._auto_commit(statement(name, types, direction), parameters, neo4j.READ_ACCESS, READ_SECONDS)
+        seconds = _allowed(READ_SECONDS)
+        attempt = self._attempt(statement(name, types, direction), parameters, neo4j.READ_ACCESS, seconds)
+        with statement_span(name):
+            return await self._watched(attempt, seconds)
 
     async def write(self, name: str, /, **parameters: Any) -> list[Row]:
         """Run one statement that is safe to repeat, outside any workspace's lock."""
-        return await self.execute(statement(name), **parameters)
+        with statement_span(name):
+            return await self.execute(statement(name), **parameters)
 
     async def execute(self, text: str, /, **parameters: Any) -> list[Row]:
         """Run Cypher that is not one statement's file, such as a step of a migration."""
-        return await self._auto_commit(text, parameters, neo4j.WRITE_ACCESS, WRITE_SECONDS)
+        seconds = _allowed(WRITE_SECONDS)
+        return await self._writing(self._attempt(text, parameters, neo4j.WRITE_ACCESS, seconds), seconds)
 
     async def transact(self, work: Callable[[Transaction], Awaitable[T]]) -> T:
         """Run `work` in a transaction, from the start again if that fails for a passing reason."""
+        seconds = _allowed(WRITE_SECONDS)
 
         async def attempt() -> T:
             async with self._session(neo4j.WRITE_ACCESS) as session:
-                transaction = await session.begin_transaction(timeout=WRITE_SECONDS)
+                transaction = await session.begin_transaction(timeout=seconds)
                 return await work(Transaction(transaction))
 
-        return await _retry(attempt, WRITE_SECONDS)
+        return await self._writing(attempt, seconds)
 
-    async def _auto_commit(self, text: str, parameters: Row, mode: str, seconds: float) -> list[Row]:
+    @asynccontextmanager
+    async def long_transaction(self) -> AsyncIterator[Transaction]:
+        """One with no time limit, which is not tried again and is never committed."""
+        try:
+            async with self._session(neo4j.WRITE_ACCESS) as session:
+                try:
+                    yield Transaction(await session.begin_transaction(timeout=0))
+                except BaseException:
+                    session.cancel()  # Or closing would first read every row that is still to come.
+                    raise
+        except (Neo4jError, DriverError, OSError) as error:
+            raise Unavailable(f"Neo4j broke off: {str(error) or 'it stopped answering'}") from error
+
+    def _attempt(self, text: str, parameters: Row, mode: str, seconds: float) -> Callable[[], Awaitable[list[Row]]]:
         async def attempt() -> list[Row]:
             async with self._session(mode) as session:
                 return await _rows(await session.run(neo4j.Query(text, timeout=seconds), parameters))
 
-        return await _retry(attempt, seconds)
+        return attempt
+
+    async def _writing(self, attempt: Callable[[], Awaitable[T]], seconds: float) -> T:
+        """An import had rather wait out a long pause of the server than fail. A client had not."""
+        return await (_retry if seconds_left() is None else self._watched)(attempt, seconds)
+
+    async def _watched(self, attempt: Callable[[], Awaitable[T]], seconds: float) -> T:
+        """Gives up early on a server that holds its connections open and answers nothing."""
+        watching: list[asyncio.Task[None]] = []
+
+        async def watch() -> None:
+            while True:
+                asked_at = time.monotonic()
+                if not (await self.ping() or await self.ping() or self._answered_at > asked_at):
+                    return timeout.reschedule(0)
+                await asyncio.sleep(QUIET_SECONDS)
+
+        loop = asyncio.get_running_loop()
+        timer = loop.call_later(QUIET_SECONDS, lambda: watching.append(loop.create_task(watch())))
+        try:
+            async with asyncio.timeout(None) as timeout:
+                result = await _retry(attempt, seconds)
+        except TimeoutError as error:
+            raise Unavailable("Neo4j is not answering") from error
+        finally:
+            timer.cancel()
+            for task in watching:
+                task.cancel()
+        self._answered_at = time.monotonic()
+        return result
 
     def _session(self, mode: str) -> neo4j.AsyncSession:
         return self._driver.session(
             database=self._name, default_access_mode=mode, bookmark_manager=self._bookmarks, fetch_size=-1
         )
+
+
+def _allowed(usual: float) -> float:
+    left = seconds_left()
+    return usual if left is None else left + LATE_SECONDS
 
 
 async def _rows(result: neo4j.AsyncResult) -> list[Row]:

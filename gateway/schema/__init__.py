@@ -1,6 +1,5 @@
 """The GraphQL schema. `scripts/export_schema.py` writes it to `schema.graphql`."""
 
-import strawberry
 from strawberry.tools import merge_types
 
 from gateway.schema.belief_roots import BeliefMutation, BeliefQuery
@@ -13,7 +12,9 @@ from gateway.schema.finding import SuggestQuery
 from gateway.schema.imports import ImportQuery
 from gateway.schema.mutations import CoreMutation
 from gateway.schema.ontology import OntologyMutation, OntologyQuery
+from gateway.schema.permissions import needing
 from gateway.schema.queries import CoreQuery
+from gateway.schema.references import Subgraph
 from gateway.schema.retrievals import RetrievalQuery
 from gateway.schema.review import ReviewMutation, ReviewQuery
 from gateway.schema.search import SearchQuery
@@ -49,9 +50,9 @@ MUTATIONS = (
     OntologyMutation,
 )
 
-schema = strawberry.federation.Schema(
-    query=merge_types("Query", QUERIES),
-    mutation=merge_types("Mutation", MUTATIONS),
-    subscription=Subscription,
+schema = Subgraph(
+    query=needing("reader", merge_types("Query", QUERIES)),
+    mutation=needing("writer", merge_types("Mutation", MUTATIONS)),
+    subscription=needing("reader", Subscription),
     federation_version="2.9",  # The newest that both Apollo's and Hive's composers accept.
 )

@@ -1,5 +1,6 @@
 """What one request works with: who is asking, and loaders that turn many look-ups into one statement."""
 
+import asyncio
 from collections.abc import Awaitable, Callable, Hashable, Iterable, Mapping
 from datetime import datetime
 from typing import Any, TypeVar
@@ -31,6 +32,13 @@ class Context:
         self.chronicle = services.graph.chronicle(scope)
         self._loaders: dict[Hashable, DataLoader[Any, Any]] = {}
         self._walkers: dict[When, Walker] = {}
+        self._loading: set[asyncio.Task[Any]] = set()
+
+    def abandon(self) -> None:
+        """End the reads that are under way. Each batch is a task of its own, which outlives those who wait for it."""
+        for task in self._loading:
+            task.cancel()
+        self.forget()
 
     def forget(self) -> None:
         """Drop all that was read, as a write may have outdated it."""
@@ -61,6 +69,9 @@ class Context:
         if loader is None:
 
             async def load_all(keys: list[Any]) -> list[V | None]:
+                if task := asyncio.current_task():
+                    self._loading.add(task)
+                    task.add_done_callback(self._loading.discard)
                 found = await fetch(keys, *arguments)
                 return [found.get(key) for key in keys]
 

@@ -42,7 +42,9 @@ class MergedEntity:
         return cls(**{name: getattr(record, name) for name in ("id", "name", "source", "source_id", "placeholder")})
 
 
-@strawberry.federation.type(keys=["id"], description="Anything that can be linked: a person, a service, a document.")
+@strawberry.federation.type(
+    keys=["id", "type source sourceId"], description="Anything that can be linked: a person, a service, a document."
+)
 class Entity:
     record: strawberry.Private[EntityRecord]
     id: strawberry.ID = strawberry.field(description="Opaque. An id from before a merge still finds the entity.")

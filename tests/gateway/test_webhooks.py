@@ -112,11 +112,14 @@ async def test_dead_letters_are_hidden_from_other_workspaces_and_limited_callers
     await kill(api, 1)
 
     def ask(query, **changes):
-        return run(prepare(query, 20), Context(api.services, replace(api.scope, **changes)), None, None)
+        context = Context(api.services, replace(api.scope, **changes))
+        return run(prepare(query, api.services.settings), context, None, None)
 
     gone = await ask("mutation { discardDeadLetters(input: {all: true}) { count } }", workspace="test-elsewhere")
     assert gone["data"]["discardDeadLetters"] == {"count": 0}
-    assert (await ask(LETTERS, groups=("staff",)))["errors"][0]["extensions"]["code"] == "FORBIDDEN"
+    assert (await ask(LETTERS, role="writer"))["errors"][0]["extensions"]["code"] == "FORBIDDEN"
+    (letter,) = (await ask(LETTERS, groups=("staff",)))["data"]["deadLetters"]["nodes"]
+    assert (letter["eventId"], letter["body"]) == ("e1", None) and "withheld" in letter["error"]
 
 
 async def test_the_commands_retry_waits_for_the_outcome(api):

@@ -25,10 +25,10 @@ GIVE = "mutation($i: FeedbackInput!) { giveFeedback(input: $i) { feedback { id q
 class Caller(Api):
     def __init__(self, api, actor, *groups, **settings):
         services = replace(api.services, settings=api.services.settings.model_copy(update=settings))
-        super().__init__(None, services, replace(api.scope, actor=actor, groups=groups))
+        super().__init__(None, services, replace(api.scope, actor=actor, groups=groups, role="writer"))
 
     async def send(self, query, /, **variables):
-        return await run(prepare(query, 20), Context(self.services, self.scope), variables, None)
+        return await run(prepare(query, self.services.settings), Context(self.services, self.scope), variables, None)
 
 
 async def give(caller, entity, useful, **where):
