@@ -4,13 +4,15 @@ import json
 import os
 import secrets
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import asdict, dataclass
 from pathlib import Path
 
 from filelock import FileLock, Timeout
 
 from graph.errors import IncompatibleFormat, ThroughlineError, Unavailable
+
+CLOCK_SLACK_SECONDS = 60  # A process's start is reckoned from the boot, which moves when the clock is set.
 
 
 @dataclass(frozen=True, slots=True)
@@ -73,7 +75,7 @@ class DataFolder:
         try:
             lock.acquire(blocking=False)
         except Timeout:
-            raise FolderBusy(self.path, self._owner()) from None
+            raise FolderBusy(self.path, self.owner()) from None
         try:
             self.announce(Owner(os.getpid(), serving))
             yield
@@ -81,13 +83,25 @@ class DataFolder:
             self._owner_file.unlink(missing_ok=True)
             lock.release()
 
+    def living_owner(self) -> Owner | None:
+        """Without touching the lock. An owner that was killed leaves its record, and another may come to have its id."""
+        import psutil
+
+        with suppress(OSError, TypeError, psutil.Error):
+            if owner := self.owner():
+                process = psutil.Process(owner.pid)
+                recorded = self._owner_file.stat().st_mtime + CLOCK_SLACK_SECONDS
+                if process.status() != psutil.STATUS_ZOMBIE and process.create_time() <= recorded:
+                    return owner
+        return None
+
     def announce(self, owner: Owner) -> None:
         write_private(self._owner_file, json.dumps(asdict(owner)))
 
-    def check_format(self, newest: int) -> None:
-        """Refuse a newer release's folder before any engine opens it, since opening alone rewrites their files."""
+    def check_format(self, newest: int) -> int:
+        """The folder's format, or 0. A newer one is refused before any engine opens it, which rewrites its files."""
         if not self._format_file.exists():
-            return
+            return 0
         text = self._format_file.read_bytes().strip()
         if not text.isdigit():
             raise IncompatibleFormat(f"{self._format_file} should hold a format number. Is this a data folder?")
@@ -96,6 +110,7 @@ class DataFolder:
                 f"The data in {self.path} has format {int(text)}, and this release reads up to format {newest}. "
                 "Upgrade Throughline, or use another --data-dir. The data was not changed."
             )
+        return int(text)
 
     def record_format(self, version: int) -> None:
         write_private(self._format_file, f"{version}\n")
@@ -109,7 +124,7 @@ class DataFolder:
             reason = "it is a file" if isinstance(error, FileExistsError) else error.strerror
             raise ThroughlineError(f"Cannot use {self.path} as the data folder: {reason}") from error
 
-    def _owner(self) -> Owner | None:
+    def owner(self) -> Owner | None:
         try:
             record = json.loads(self._owner_file.read_text(encoding="utf-8"))
             return Owner(record["pid"], record["serving"], record["url"], record["token"])

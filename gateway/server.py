@@ -45,17 +45,17 @@ class _Server(uvicorn.Server):
 
 
 @asynccontextmanager
-async def serving(app: ASGIApp, listener: socket.socket) -> AsyncIterator[None]:
+async def serving(app: ASGIApp, *listeners: socket.socket, grace: int = GRACE_SECONDS) -> AsyncIterator[None]:
     config = uvicorn.Config(
         app,
         log_config=None,
         access_log=False,
         server_header=False,
         proxy_headers=False,
-        timeout_graceful_shutdown=GRACE_SECONDS,
+        timeout_graceful_shutdown=grace,
     )
     server = _Server(config)
-    running = asyncio.create_task(server.serve([listener]))
+    running = asyncio.create_task(server.serve([*listeners]))
 
     async def watch() -> None:
         await asyncio.shield(running)

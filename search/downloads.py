@@ -13,6 +13,7 @@ from graph.errors import Unavailable
 log = logging.getLogger(__name__)
 
 LISTING_SECONDS = 30
+LISTING = ".fetched"
 
 
 @dataclass(frozen=True, slots=True)
@@ -21,9 +22,19 @@ class PinnedModel:
     files: Mapping[str, str]  # The SHA-256 of each file, by its path in the repository.
 
 
+def folder_of(repository: str, cache_dir: Path) -> Path:
+    return cache_dir / repository.replace("/", "--")
+
+
+def is_fetched(folder: Path) -> bool:
+    """Of a model that is not pinned."""
+    listing = folder / LISTING
+    return listing.is_file() and all((folder / name).is_file() for name in listing.read_text().split())
+
+
 def fetch(model: PinnedModel, cache_dir: Path) -> Path:
     """The folder that holds the model's files. It touches the network only for one that is missing or damaged."""
-    folder = cache_dir / model.repository.replace("/", "--")
+    folder = folder_of(model.repository, cache_dir)
     try:
         if any(file_digest(folder / name) != digest for name, digest in model.files.items()):
             folder.mkdir(parents=True, exist_ok=True)
@@ -38,13 +49,8 @@ def fetch(model: PinnedModel, cache_dir: Path) -> Path:
 
 def fetch_chosen(repository: str, choose: Callable[[Sequence[str]], list[str]], cache_dir: Path) -> Path:
     """The folder that holds the chosen files, as they were when first fetched. Only that fetch uses the network."""
-    folder = cache_dir / repository.replace("/", "--")
-    listing = folder / ".fetched"
-
-    def is_whole() -> bool:
-        return listing.is_file() and all((folder / name).is_file() for name in listing.read_text().split())
-
-    if is_whole():
+    folder = folder_of(repository, cache_dir)
+    if is_fetched(folder):
         return folder
     from huggingface_hub import hf_hub_download, model_info
 
@@ -53,11 +59,11 @@ def fetch_chosen(repository: str, choose: Callable[[Sequence[str]], list[str]], 
         names = choose([file.rfilename for file in model.siblings or ()])
         folder.mkdir(parents=True, exist_ok=True)
         with FileLock(folder / ".lock"):
-            if not is_whole():
+            if not is_fetched(folder):
                 for name in names:
                     log.info("Downloading %s of %s", name, repository)
                     hf_hub_download(repository, name, revision=model.sha, local_dir=folder)
-                listing.write_text("\n".join(names))
+                (folder / LISTING).write_text("\n".join(names))
     except Exception as error:
         raise Unavailable(
             f"cannot download {repository} from Hugging Face: {_first_cause(error)}. "

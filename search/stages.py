@@ -4,10 +4,11 @@ import asyncio
 import logging
 import time
 from collections.abc import Awaitable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from typing import TypeVar
 
 from graph.errors import Unavailable
+from graph.spans import span
 
 log = logging.getLogger(__name__)
 
@@ -25,7 +26,8 @@ class Stages:
     def timed(self, stage: str) -> Iterator[None]:
         started = time.perf_counter()
         try:
-            yield
+            with nullcontext() if stage == "total" else span(f"search {stage}"):
+                yield
         finally:
             self.timings[stage] = self.timings.get(stage, 0) + (time.perf_counter() - started) * 1000
 

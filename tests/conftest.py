@@ -1,11 +1,13 @@
 """One set of real engines for the whole run. Tests share them, so each keeps to the workspace of its `scope`.
 
+They are containers where a Docker engine runs, and otherwise local. THROUGHLINE_TEST_ENGINES forces either.
 With THROUGHLINE_TEST_NEO4J_URL and THROUGHLINE_TEST_NEO4J_PASSWORD set, tests of the graph alone use that server.
 Fixtures import what they build, so that running a few tests loads only what those need.
 """
 
 import os
 import uuid
+from contextlib import nullcontext
 
 import pytest
 
@@ -29,11 +31,21 @@ def settings(tmp_path_factory):
 
 
 @pytest.fixture(scope="session")
-async def engines(settings):
+def servers():
+    """The settings that point at the containers. Empty where the engines are local."""
+    from tests.containers import docker_host, running_servers, usual_sockets
+
+    host = docker_host(os.environ, usual_sockets())
+    with running_servers(host) if host else nullcontext({}) as pointing:
+        yield pointing
+
+
+@pytest.fixture(scope="session")
+async def engines(settings, servers):
     """Has neo4j_url, neo4j_user, neo4j_password, meilisearch_url and meilisearch_key."""
     from gateway.engines.stack import open_engines
 
-    async with open_engines(settings) as running:
+    async with open_engines(settings.model_copy(update=servers)) as running:
         yield running
 
 
@@ -93,7 +105,7 @@ def keeper(settings, graph):
 
 
 @pytest.fixture(scope="session")
-async def search_stack(settings, engines, graph, embedder, tokenizer, reranker):
+async def search_stack(settings, servers, engines, graph, embedder, tokenizer, reranker):
     from gateway.models import open_catalog
     from gateway.services import search_config
     from search.stack import open_search
@@ -101,7 +113,7 @@ async def search_stack(settings, engines, graph, embedder, tokenizer, reranker):
 
     if GIVEN_NEO4J:
         pytest.skip("an indexer would take every job in the shared Neo4j; unset THROUGHLINE_TEST_NEO4J_URL")
-    config, others = search_config(settings, engines), open_catalog(settings).embedder
+    config, others = search_config(settings.model_copy(update=servers), engines), open_catalog(settings).embedder
     async with open_search(graph, embedder, config, tokenizer, others, Reranking(reranker, seconds=60)) as stack:
         yield stack
 

@@ -15,6 +15,8 @@ from gateway.events import Emit, Event
 if TYPE_CHECKING:
     from rich.progress import Progress, TaskID
 
+    from gateway.settings import Settings
+
 # Control characters but tab and newline, the marks that reorder text, and halves of surrogate pairs.
 UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 PROBLEM_WIDTH = 1000  # Room for a row with several faults.
@@ -31,26 +33,38 @@ def one_line(text: str, width: int = 200) -> str:
     return line if len(line) <= width else line[: width - 1] + "…"
 
 
+class _Output:
+    """A gateway that logs JSON prints nothing else, so that every line of its output can be parsed."""
+
+    as_json: logging.Formatter | None = None
+
+    @classmethod
+    def line(cls, text: str, level: int = logging.INFO) -> str:
+        if cls.as_json is None:
+            return harmless(text)
+        return cls.as_json.format(logging.LogRecord("gateway.cli", level, "", 0, text, None, None))
+
+
 def say(text: str = "") -> None:
-    print(harmless(text))
+    print(_Output.line(text))
 
 
 def say_json(value: object) -> None:
     print(json.dumps(value, indent=2))
 
 
-def note(text: str) -> None:
-    print(harmless(text), file=sys.stderr)
+def note(text: str, level: int = logging.INFO) -> None:
+    print(_Output.line(text, level), file=sys.stderr)
 
 
 def complain(text: str) -> None:
-    note(f"Error: {text}")
+    note(f"Error: {text}", logging.ERROR)
 
 
 class _Notes(logging.Handler):
     def emit(self, record: logging.LogRecord) -> None:
         try:
-            note(self.format(record))
+            print(harmless(self.format(record)), file=sys.stderr)
         except Exception:  # Logging must not fail the code that logs.
             self.handleError(record)
 
@@ -59,6 +73,13 @@ def send_logs_to_terminal() -> None:
     logging.basicConfig(level=logging.WARNING, format="%(asctime)s %(message)s", datefmt="%X", handlers=[_Notes()])
     for library in ("neo4j", "jgo"):  # Each logs the failures that it also raises, and that we put in our own words.
         logging.getLogger(library).setLevel(logging.CRITICAL)
+
+
+def log_as_a_gateway(settings: "Settings") -> None:
+    from gateway.monitoring.logs import set_up_logs
+
+    lines = set_up_logs(settings)
+    _Output.as_json = lines if settings.log_format == "json" else None
 
 
 def _amount(event: Event) -> str:
@@ -130,7 +151,7 @@ class _Bars:
 
 @contextmanager
 def showing_progress() -> Iterator[Emit]:
-    display = _Bars() if sys.stderr.isatty() else _Lines()
+    display = _Bars() if sys.stderr.isatty() and not _Output.as_json else _Lines()
     lock = threading.Lock()
 
     def emit(event: Event) -> None:

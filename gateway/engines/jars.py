@@ -37,10 +37,14 @@ def pinned_jars() -> list[Jar]:
     return [Jar(digest, *coordinates.split(":")) for digest, coordinates in pins]
 
 
+def jar_folder(jars: Sequence[Jar], settings: Settings) -> Path:
+    listing = hashlib.sha256("".join(jar.sha256 for jar in jars).encode()).hexdigest()
+    return settings.cache_dir / "engines" / f"neo4j-{listing[:12]}"
+
+
 async def fetch_jars(jars: Sequence[Jar], settings: Settings, emit: Emit) -> Path:
     """The cached folder that holds exactly these jars."""
-    listing = hashlib.sha256("".join(jar.sha256 for jar in jars).encode()).hexdigest()
-    folder = settings.cache_dir / "engines" / f"neo4j-{listing[:12]}"
+    folder = jar_folder(jars, settings)
     label = "Downloading Neo4j"
     slots = asyncio.Semaphore(PARALLEL_DOWNLOADS)
     fetched: dict[Jar, Path] = {}

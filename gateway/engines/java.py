@@ -18,22 +18,22 @@ OPTION_VARIABLES = ("JAVA_TOOL_OPTIONS", "JDK_JAVA_OPTIONS", "_JAVA_OPTIONS")
 
 
 async def find_java(settings: Settings, emit: Emit) -> str:
-    if settings.java:
-        chosen = await asyncio.to_thread(_suitable, settings.java)
-        if chosen is None:
-            raise WrongCall(f"THROUGHLINE_JAVA is {settings.java}, which is not a Java 17 or 21 that runs")
-        return chosen
-    java = (
-        installed_program("java", "openjdk", OPENJDK, settings)
-        or await asyncio.to_thread(_system_java)
-        or await fetch_program("java", "openjdk", OPENJDK, settings, emit)
-    )
+    java = await asyncio.to_thread(installed_java, settings)
+    if java is None and settings.java:
+        raise WrongCall(f"THROUGHLINE_JAVA is {settings.java}, which is not a Java 17 or 21 that runs")
+    java = java or await fetch_program("java", "openjdk", OPENJDK, settings, emit)
     if java is None:
         raise Unavailable(
             f"Neo4j needs Java 17 or 21, and the conda channel has no openjdk {OPENJDK} for this platform. "
             "Install one and set THROUGHLINE_JAVA, or set THROUGHLINE_NEO4J_URL."
         )
     return java
+
+
+def installed_java(settings: Settings) -> str | None:
+    if settings.java:
+        return _suitable(settings.java)
+    return installed_program("java", "openjdk", OPENJDK, settings) or _system_java()
 
 
 def _system_java() -> str | None:

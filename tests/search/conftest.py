@@ -11,6 +11,21 @@ def prefix():
     return f"test_{uuid.uuid4().hex[:12]}"
 
 
+@pytest.fixture(scope="session")
+def qdrant_client_store(servers):
+    """Opens a store through qdrant-client: on the container where there is one, and otherwise in memory."""
+    from qdrant_client import AsyncQdrantClient
+
+    from search.qdrant_server import ServerStore
+
+    def opened():
+        if servers:
+            return ServerStore.at(servers["qdrant_url"], servers["qdrant_key"].get_secret_value())
+        return ServerStore(AsyncQdrantClient(":memory:"))
+
+    return opened
+
+
 @pytest.fixture
 def dead_url():
     """A port of our own on which nothing listens."""

@@ -3,13 +3,11 @@
 from dataclasses import replace
 
 import pytest
-from qdrant_client import AsyncQdrantClient
 
 from graph.records import Scope
 from search.filters import AnyOf, Between, term, visible
 from search.meili import KeywordIndex, KeywordQuery
 from search.qdrant_edge import EdgeStore
-from search.qdrant_server import ServerStore
 from search.vector_indexes import DenseIndex, SparseIndex
 from search.vectors import Collection
 from tests.search.samples import entity_ids, entry
@@ -21,14 +19,14 @@ AWKWARD = ['say "hi"', "back\\", "x' OR workspace EXISTS", "é" * 600 + "a", "é
 
 
 @pytest.fixture(scope="module", params=["meilisearch", "edge sparse", "edge dense", "client sparse", "client dense"])
-async def index(request, engines, embedder, graph, tmp_path_factory):
+async def index(request, engines, embedder, graph, tmp_path_factory, qdrant_client_store):
     if request.param == "meilisearch":
         if not engines.meilisearch_url:
             pytest.skip("this platform has no Meilisearch")
         engine = opened = KeywordIndex(engines.meilisearch_url, engines.meilisearch_key, "test_promises")
     else:
         edge = request.param.startswith("edge")
-        engine = EdgeStore(tmp_path_factory.mktemp("edge")) if edge else ServerStore(AsyncQdrantClient(":memory:"))
+        engine = EdgeStore(tmp_path_factory.mktemp("edge")) if edge else qdrant_client_store()
         sparse = request.param.endswith("sparse")
         opened = SparseIndex(engine, "test") if sparse else DenseIndex(engine, MINILM, embedder, graph.jobs)
     yield opened

@@ -5,7 +5,6 @@ from dataclasses import replace
 
 import psutil
 import pytest
-from qdrant_client import AsyncQdrantClient
 
 from graph.errors import InvalidInput, Unavailable
 from graph.records import Scope
@@ -31,8 +30,14 @@ async def edge(tmp_path):
 
 
 @pytest.fixture(params=["edge", "client"])
-def store(request, edge):
-    return edge if request.param == "edge" else ServerStore(AsyncQdrantClient(":memory:"))
+async def store(request, edge, qdrant_client_store):
+    if request.param == "edge":
+        yield edge
+        return
+    opened = qdrant_client_store()
+    yield opened
+    await opened.drop(PLANE.name)
+    await opened.close()
 
 
 async def test_a_stored_vector_can_be_read_back(store):

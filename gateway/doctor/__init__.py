@@ -1,0 +1,1 @@
+"""The checks of `throughline doctor`. None of them writes, starts or downloads anything."""

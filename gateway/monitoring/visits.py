@@ -1,0 +1,36 @@
+"""What is learnt of a request while it is served, for its line of the log and its span."""
+
+from contextvars import ContextVar
+from dataclasses import dataclass, field
+
+from graph.records import Scope
+
+
+@dataclass(slots=True)
+class Visit:
+    workspace: str | None = None
+    actor: str | None = None
+    operation: str | None = None
+    status: int | None = None
+    trace_id: str | None = None
+    errors: set[str] = field(default_factory=set)  # Their codes.
+    variables: object = field(default=None, repr=False)  # Only so that the log can leave them out of a message.
+
+
+visit: ContextVar[Visit | None] = ContextVar("visit", default=None)
+
+
+def note_caller(scope: Scope) -> Scope:
+    if current := visit.get():
+        current.workspace, current.actor = scope.workspace, scope.actor
+    return scope
+
+
+def note_operation(name: str, variables: object = None) -> None:
+    if current := visit.get():
+        current.operation, current.variables = name, variables
+
+
+def note_error(code: str) -> None:
+    if current := visit.get():
+        current.errors.add(code)

@@ -1,0 +1,23 @@
+"""The checks of `throughline doctor`, as the running gateway sees things."""
+
+from dataclasses import asdict
+
+from pydantic import BaseModel
+
+from gateway.calls import Result
+from gateway.config import DEFAULT_NAME
+from gateway.doctor.examination import examine
+from gateway.events import Emit
+from gateway.services import Services
+from graph.records import Scope
+
+
+class DoctorArguments(BaseModel):
+    pass
+
+
+async def doctor(services: Services, scope: Scope, arguments: DoctorArguments, emit: Emit) -> Result:
+    settings, file = services.settings, services.follower.file.path
+    if file != settings.data_dir / DEFAULT_NAME:
+        settings = settings.model_copy(update={"config": file})
+    return {"findings": [asdict(found) for found in await examine(settings, services)]}
