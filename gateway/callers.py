@@ -1,15 +1,117 @@
-"""Who is asking over HTTP."""
+"""Who is asking over HTTP. The workspace, role and groups come from the credential, and from nowhere else."""
+
+import asyncio
+import logging
+import math
 
 from starlette.requests import HTTPConnection
 
+from gateway.access.origins import not_local
+from gateway.access.tokens import token_scope
+from gateway.monitoring.visits import note_caller
 from gateway.services import Services
+from gateway.web import HttpError
+from graph.errors import Forbidden, LimitExceeded, RateLimited, Unauthenticated, Unavailable
+from graph.keys import KEY_PREFIX
 from graph.records import Scope
+from search.loopback import is_loopback
+
+log = logging.getLogger(__name__)
+
+KEYLESS_SECONDS = 1.0  # After that, a gateway that had no key goes on as if it still had none.
+KEY_SECONDS = 10.0
+ADMITTED = "throughline.caller"
+CHALLENGE = 'Bearer realm="throughline"'
+NO_NEO4J = (Unavailable, LimitExceeded, TimeoutError)
 
 
 async def caller(services: Services, connection: HTTPConnection, authorization: str | None = None) -> Scope:
     """`authorization` stands in for the header, which a browser cannot set on a WebSocket.
 
     A refusal is an HttpError: 401 UNAUTHENTICATED, 403 FORBIDDEN, 429 RATE_LIMITED or 503 UNAVAILABLE.
-    Each call counts as one request against the credential's rate.
+    An HTTP request counts once against the credential's rate; on a WebSocket, each call does.
     """
-    return Scope(services.settings.workspace)
+    known: Scope | None = connection.scope.get(ADMITTED)
+    if known and authorization is None:
+        return known
+    scope, has_credential = await _identify(services, connection, authorization)
+    note_caller(scope)
+    most = services.settings.rate_per_minute
+    if has_credential and most and (wait := services.access.rates.take((scope.workspace, scope.actor), most)):
+        seconds = math.ceil(wait)
+        message = f"this credential may make {most:,} requests a minute; try again in {seconds} s"
+        raise HttpError(429, message, RateLimited.code, {"Retry-After": str(seconds)})
+    if connection.scope["type"] == "http" and authorization is None:
+        connection.scope[ADMITTED] = scope
+    return scope
+
+
+async def still_admitted(services: Services, connection: HTTPConnection, authorization: str | None = None) -> Scope:
+    """For a connection that stays open: raises as `caller` does once its credential is revoked or has expired."""
+    return (await _identify(services, connection, authorization))[0]
+
+
+async def needs_credentials(services: Services) -> bool:
+    """One that listens beyond loopback always does, whatever becomes of its keys."""
+    settings, keys = services.settings, services.graph.keys
+    if settings.jwks_url or not is_loopback(settings.host):
+        return True
+    try:
+        async with asyncio.timeout(KEYLESS_SECONDS if keys.last_known_none else KEY_SECONDS):
+            return await keys.exist()
+    except NO_NEO4J as error:
+        if keys.last_known_none:
+            return False
+        raise _no_keys(error) from error
+
+
+def check_local(services: Services, connection: HTTPConnection) -> None:
+    if reason := not_local(connection, services.settings.cors_origins):
+        raise HttpError(403, f"{reason}, since this gateway has no credentials", Forbidden.code)
+
+
+async def _identify(services: Services, connection: HTTPConnection, authorization: str | None) -> tuple[Scope, bool]:
+    """Who it is, and whether a credential says so."""
+    offered = connection.headers.get("authorization", "") if authorization is None else authorization
+    scheme, _, credential = offered.strip().partition(" ")
+    credential = credential.strip() if scheme.lower() == "bearer" else ""
+    # A key is checked even if none is known, or its holder would act as the operator in another workspace.
+    if not credential.startswith(KEY_PREFIX) and not await needs_credentials(services):
+        check_local(services, connection)
+        return Scope(services.settings.workspace), False
+    if not credential:
+        message = "this gateway needs a credential; send the header `Authorization: Bearer KEY`"
+        raise HttpError(401, message, Unauthenticated.code, {"WWW-Authenticate": CHALLENGE})
+    try:
+        return await _scope_of(services, credential), True
+    except Unauthenticated as error:
+        challenge = {"WWW-Authenticate": f'{CHALLENGE}, error="invalid_token"'}
+        raise HttpError(401, str(error), error.code, challenge) from error
+    except Unavailable as error:
+        raise _unavailable(str(error)) from error
+
+
+async def _scope_of(services: Services, credential: str) -> Scope:
+    settings = services.settings
+    if settings.jwks_url and not credential.startswith(KEY_PREFIX):
+        return await token_scope(credential, settings, services.access.signers(settings.jwks_url))
+    try:
+        async with asyncio.timeout(KEY_SECONDS):
+            key = await services.graph.keys.find(credential)
+    except NO_NEO4J as error:
+        raise _no_keys(error) from error
+    if key is None:
+        raise Unauthenticated("the credential is not one of this gateway's API keys")
+    if key.revoked_at is not None:
+        raise Unauthenticated("the API key was revoked")
+    return key.scope
+
+
+def _no_keys(error: Exception) -> HttpError:
+    """The error's own words may name Neo4j's address, and the caller is still a stranger."""
+    log.warning("Could not read the API keys: %s", str(error) or "Neo4j did not answer in time")
+    return _unavailable("Neo4j is not reachable, so credentials cannot be checked; try again")
+
+
+def _unavailable(message: str) -> HttpError:
+    return HttpError(503, message, Unavailable.code, {"Retry-After": "5"})

@@ -1,54 +1,88 @@
-"""With no credentials, the gateway serves this machine alone, and no web page from elsewhere.
-
-Webhooks are the exception: each is signed, so it may come through a tunnel or a proxy.
-"""
+"""What stands before every route. A request needs a caller unless it is named here, so a new route starts closed."""
 
 import re
-from urllib.parse import urlsplit
 
-from starlette.datastructures import Headers
-from starlette.responses import JSONResponse
+from starlette.middleware import Middleware
+from starlette.middleware.cors import CORSMiddleware
+from starlette.requests import HTTPConnection
 from starlette.types import ASGIApp, Receive, Scope, Send
 from starlette.websockets import WebSocketClose
 
+from gateway.access.origins import is_foreign, not_local
+from gateway.callers import caller, check_local, needs_credentials
+from gateway.calls import CONTROL_PATH
+from gateway.monitoring.metrics import METRICS_PATH
+from gateway.services import Services
+from gateway.web import HttpError
 from graph.errors import Forbidden
-from search.loopback import is_loopback
+from search.remote_edge import EDGE_PATH
 
 POLICY_VIOLATION = 1008
-WEBHOOK_PATH = re.compile(r"/webhooks/[A-Za-z0-9_-]+/?")
-# A proxy may put our own address in the Host header. It then gives itself away by one of these.
-PROXY_HEADERS = ("forwarded", "x-forwarded-for", "x-forwarded-host", "x-real-ip", "cf-connecting-ip")
+WEBHOOK_PATH = re.compile(r"/webhooks/[A-Za-z0-9_-]+/?")  # Each is signed, so it may come through a tunnel.
+OPEN_PATHS = ("/", "/healthz", "/readyz")
+GRAPHIQL_PATHS = ("/graphql", "/subgraph")
+EXPOSED_HEADERS = ("Retry-After", "WWW-Authenticate", "X-Request-Id")
 
 
-def refusal(headers: Headers) -> str | None:
-    """Why a request with these headers is refused, if it is. Any port will do, so that a tunnel works."""
-    host = headers.get("host", "").lower()
-    try:
-        address = urlsplit(f"//{host}")
-        local = address.netloc == host and "@" not in host and is_loopback(address.hostname or "")
-    except ValueError:
-        local = False
-    if not local:
-        return "The Host header must name localhost or a loopback address, since this gateway has no credentials"
-    if any(name in headers for name in PROXY_HEADERS):
-        return "Only webhooks may come through a proxy, since this gateway has no credentials"
-    origin = headers.get("origin")
-    if origin is not None and origin.lower() not in (f"http://{host}", f"https://{host}"):
-        return "Requests from pages of another origin are refused, since this gateway has no credentials"
-    return None
+def guards(services: Services) -> list[Middleware]:
+    """CORS comes first, so that a page can read why it was refused."""
+    guard, origins = Middleware(Guard, services=services), services.settings.cors_origins
+    cors = Middleware(
+        CORSMiddleware,
+        allow_origins=origins,
+        allow_methods=("GET", "POST"),
+        allow_headers=("*",),
+        allow_private_network=True,
+        expose_headers=EXPOSED_HEADERS,
+    )
+    return [cors, guard] if origins else [guard]
 
 
-class LocalOnly:
-    def __init__(self, app: ASGIApp) -> None:
-        self._app = app
+def _holds_no_data(connection: HTTPConnection) -> bool:
+    path = connection.scope["path"]
+    is_page = path in GRAPHIQL_PATHS and "query" not in connection.query_params
+    return connection.scope["method"] in ("GET", "HEAD") and (path in OPEN_PATHS or is_page)
+
+
+class Guard:
+    def __init__(self, app: ASGIApp, services: Services) -> None:
+        self._app, self._services = app, services
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        signed = scope.get("method") == "POST" and WEBHOOK_PATH.fullmatch(scope["path"])
-        reason = None if signed or scope["type"] == "lifespan" else refusal(Headers(scope=scope))
-        if reason is None:
-            await self._app(scope, receive, send)
-        elif scope["type"] == "websocket":
-            await WebSocketClose(POLICY_VIOLATION, reason)(scope, receive, send)
+        answer = self._app
+        try:
+            if scope["type"] == "http":
+                await self._admit_request(HTTPConnection(scope))
+            elif scope["type"] == "websocket":
+                await self._admit_socket(HTTPConnection(scope))
+        except HttpError as error:
+            answer = error.response() if scope["type"] == "http" else WebSocketClose(POLICY_VIOLATION, error.code)
+        await answer(scope, receive, send)
+
+    async def _admit_request(self, connection: HTTPConnection) -> None:
+        path = connection.scope["path"]
+        if connection.scope["method"] == "POST" and WEBHOOK_PATH.fullmatch(path):
+            return
+        if path == METRICS_PATH:  # It spans workspaces, so it has a token of its own.
+            return
+        if path == EDGE_PATH:  # It checks its own key.
+            return
+        if path == CONTROL_PATH:  # It checks its own token.
+            if not_local(connection):
+                raise HttpError(403, "This route serves only the command line of the gateway's machine", Forbidden.code)
+        elif _holds_no_data(connection):
+            await self._admit_anyone(connection)
         else:
-            errors = [{"message": reason, "extensions": {"code": Forbidden.code}}]
-            await JSONResponse({"errors": errors}, status_code=403)(scope, receive, send)
+            await caller(self._services, connection)
+
+    async def _admit_socket(self, connection: HTTPConnection) -> None:
+        """Its credential comes in its first message. A browser applies no CORS to it, so its origin is checked here."""
+        await self._admit_anyone(connection)
+        if is_foreign(connection.headers, self._services.settings.cors_origins):
+            raise HttpError(403, "THROUGHLINE_CORS_ORIGINS does not name this page's origin", Forbidden.code)
+
+    async def _admit_anyone(self, connection: HTTPConnection) -> None:
+        """Anyone, that is, whom the gateway serves at all. A local health check never waits for Neo4j."""
+        services = self._services
+        if not_local(connection, services.settings.cors_origins) and not await needs_credentials(services):
+            check_local(services, connection)

@@ -23,6 +23,11 @@ class Scope:
     def has(self, role: Role) -> bool:
         return ROLES.index(self.role) >= ROLES.index(role)
 
+    def oversees(self, actor: str, groups: Sequence[str] | None) -> bool:
+        """Whether it may see the searches of that caller, whose words may quote whatever those groups could read."""
+        covered = self.groups is None or (groups is not None and set(groups) <= set(self.groups))
+        return actor == self.actor or (self.has("admin") and covered)
+
     def reads(self, audience: list[str] | tuple[str, ...] | None) -> bool:
         return audience is None or self.groups is None or any(group in self.groups for group in audience)
 

@@ -54,6 +54,7 @@ class Retrieval:
     edge_ids: Sequence[str] = ()  # Those that were considered.
     hits: Sequence[LoggedHit] = ()
     timings: Mapping[str, float] = field(default_factory=dict)
+    groups: Sequence[str] | None = None  # The caller's.
 
     @classmethod
     def of(cls, row: Row) -> Self:
@@ -109,9 +110,9 @@ class RetrievalLog:
             log.warning("Stopped with %d searches not logged, since Neo4j did not take them", len(self._waiting))
 
     async def get(self, scope: Scope, id_: str) -> Retrieval | None:
-        """Written yet or not. Only the operator gets another caller's."""
+        """Written yet or not. Only an admin gets another caller's."""
         if one := self._waiting.get(id_):
-            mine = one.workspace_id == scope.workspace and (scope.groups is None or one.actor == scope.actor)
+            mine = one.workspace_id == scope.workspace and scope.oversees(one.actor, one.groups)
             return one if mine else None
         rows = await self._read("retrievals/by_id", scope, id=id_)
         return Retrieval.of(rows[0]["retrieval"]) if rows else None
@@ -161,7 +162,12 @@ class RetrievalLog:
 
     async def _read(self, name: str, scope: Scope, /, **parameters: Any) -> list[Row]:
         return await self._database.read(
-            name, workspace=scope.workspace, groups=scope.groups, caller=scope.actor, **parameters
+            name,
+            workspace=scope.workspace,
+            groups=scope.groups,
+            caller=scope.actor,
+            admin=scope.has("admin"),
+            **parameters,
         )
 
     async def _delete_all(self, name: str, /, **parameters: Any) -> None:

@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import Iterable
+from dataclasses import replace
 from pathlib import Path
 
 from graph.records import Scope
@@ -12,7 +13,7 @@ from ingest.origins import file_origin
 
 async def erase_source(graph: Graph, scope: Scope, work_dir: Path, origin: str | None, source: str | None) -> int:
     """Returns how many entities went. A name is tried even if it is not listed, since what was removed has a past."""
-    memory = graph.memory(scope)
+    memory = graph.memory(replace(scope, groups=None))
     if source is None:
         await _delete_clones(scope, work_dir, [origin])
     elif origin is None:
@@ -24,11 +25,12 @@ async def erase_source(graph: Graph, scope: Scope, work_dir: Path, origin: str |
 
 
 async def erase_workspace(graph: Graph, scope: Scope, work_dir: Path) -> int:
-    await _delete_clones(scope, work_dir, (one.origin for one in await graph.memory(scope).origins()))
+    origins = await graph.memory(replace(scope, groups=None)).origins()
+    await _delete_clones(scope, work_dir, (one.origin for one in origins))
     return await graph.erase_workspace(scope)
 
 
 async def _delete_clones(scope: Scope, work_dir: Path, origins: Iterable[str | None]) -> None:
-    """They go first, while the graph still lists their origins. The graph refuses a caller who is limited to groups."""
-    if scope.groups is None:
+    """They go first, while the graph still lists their origins. The graph refuses a caller who is no admin."""
+    if scope.has("admin"):
         await asyncio.to_thread(delete_clones, work_dir, list(filter(None, origins)))

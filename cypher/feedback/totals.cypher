@@ -1,6 +1,8 @@
 // How much of the feedback that a caller may list says useful, and how much does not.
 MATCH (f:Feedback {workspace_id: $workspace})
-WHERE f.actor IS NOT NULL AND ($groups IS NULL OR f.actor = $caller) AND ($actor IS NULL OR f.actor = $actor)
+WHERE f.actor IS NOT NULL
+  AND (f.actor = $caller OR ($admin AND ($groups IS NULL OR all(g IN f.groups WHERE g IN $groups))))
+  AND ($actor IS NULL OR f.actor = $actor)
   AND ($query IS NULL OR f.query_key = $query)
 MATCH (judged:Entity {id: f.entity_id})
 MATCH (e:Entity {id: coalesce(judged.canonical_id, judged.id)})

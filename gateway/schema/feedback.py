@@ -78,7 +78,7 @@ class RemoveFeedbackPayload:
 
 @strawberry.type
 class FeedbackQuery:
-    @strawberry.field(description="Your own feedback on what you may read, newest first. The operator sees everyone's.")
+    @strawberry.field(description="Your own feedback on what you may read, newest first. An admin also sees others'.")
     async def feedback(
         self,
         info: Info,
@@ -111,7 +111,7 @@ class FeedbackMutation:
         )
         return FeedbackPayload(feedback=Feedback.of(record))
 
-    @strawberry.mutation(description="Take back feedback of your own. The operator may remove anyone's.")
+    @strawberry.mutation(description="Take back feedback of your own. An admin may also remove others'.")
     async def remove_feedback(self, info: Info, input: RemoveFeedbackInput) -> RemoveFeedbackPayload:
         context = info.context
         return RemoveFeedbackPayload(removed=await context.graph.feedback(context.scope).remove(check_one(input).ids))

@@ -100,7 +100,7 @@ class RetrievalLog:
 
 @strawberry.type
 class RetrievalQuery:
-    @strawberry.field(description="Your own searches, newest first. The operator sees everyone's.")
+    @strawberry.field(description="Your own searches, newest first. An admin also sees those made within its groups.")
     async def retrieval_logs(
         self,
         info: Info,

@@ -1,6 +1,7 @@
 """The config file's sources, and the webhook events that kept failing."""
 
 import json
+from dataclasses import replace
 from datetime import datetime
 from typing import Self
 
@@ -13,10 +14,12 @@ from gateway.schema.context import Info
 from gateway.schema.validation import MOST_ITEMS, Checked, Ids, Word, check_one
 from graph import times
 from graph.deliveries import DEAD, Delivery
-from graph.errors import Forbidden, InvalidInput, LimitExceeded
+from graph.errors import InvalidInput, LimitExceeded
 from graph.records import Count
 from ingest.live.overview import LastRun, Standing, standings
 from ingest.live.sources import Source
+
+WITHHELD = "(withheld, since it may quote a document that you may not read)"
 
 
 @strawberry.type(description="Of documents, statements and links.")
@@ -101,8 +104,10 @@ class DeadLetter:
             error=one.error,
         )
 
-    @strawberry.field(description="As the service sent it.")
+    @strawberry.field(description="As the service sent it. Null unless the caller may read every audience.")
     async def body(self, info: Info) -> JSON | None:
+        if not _may_quote(info):
+            return None
         text = await info.context.load(info.context.graph.deliveries.bodies, self.id, _workspace(info))
         return None if text is None else JSON(json.loads(text))
 
@@ -131,14 +136,21 @@ class DeadLettersPayload:
 
 
 def _workspace(info: Info) -> str:
-    """An error or an event may quote any document, whatever its audience."""
-    if info.context.scope.groups is not None:
-        raise Forbidden("only a caller who may read everything may see or run the sources")
     return info.context.scope.workspace
 
 
+def _may_quote(info: Info) -> bool:
+    """An error, an event or a record's name may quote any document, whatever its audience."""
+    return info.context.scope.groups is None
+
+
 async def _standings(info: Info, sources: list[Source]) -> list[SyncSource]:
-    return [SyncSource.of(one) for one in await standings(info.context.graph, _workspace(info), sources)]
+    found = [SyncSource.of(one) for one in await standings(info.context.graph, _workspace(info), sources)]
+    for source in () if _may_quote(info) else found:
+        source.failed_records = [WITHHELD] * len(source.failed_records)
+        if source.last_run and source.last_run.error:
+            source.last_run.error = WITHHELD
+    return found
 
 
 def _ids(chosen: DeadLettersInput) -> list[str] | None:
@@ -160,12 +172,15 @@ class SyncQuery:
     ) -> Connection[DeadLetter]:
         deliveries, workspace = info.context.graph.deliveries, _workspace(info)
 
+        def letter(one: Delivery) -> DeadLetter:
+            return DeadLetter.of(one if _may_quote(info) else replace(one, error=one.error and WITHHELD))
+
         async def count() -> Count:
             counts = await deliveries.counts(workspace, DEAD)
             return Count(sum(count for name, count in counts.items() if source in (None, name)))
 
         page = await deliveries.dead(workspace, source, info.context.page_size(first), decode_cursor(after, int, str))
-        return connection(page, DeadLetter.of, after, count)
+        return connection(page, letter, after, count)
 
 
 @strawberry.type

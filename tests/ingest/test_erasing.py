@@ -21,9 +21,9 @@ async def clones(keeper, scope, work_dir, repository, tmp_path):
 
 async def test_an_origin_goes_with_its_clone_and_the_files_inside_it(graph, scope, work_dir, clones):
     with pytest.raises(Forbidden):
-        await erase_source(graph, replace(scope, groups=("staff",)), work_dir, "my-shop", None)
+        await erase_source(graph, replace(scope, role="writer"), work_dir, "my-shop", None)
     assert clones() == {"shop", "other"}
-    await erase_source(graph, scope, work_dir, "my-shop", None)
+    await erase_source(graph, replace(scope, groups=("staff",)), work_dir, "my-shop", None)
     assert (clones(), await graph.memory(scope).origins()) == ({"other"}, [])
 
 

@@ -15,7 +15,7 @@ def statements(database, monkeypatch):
     names, read = [], database.read
 
     async def counting(name, *narrowing, **parameters):
-        if not name.startswith("jobs/"):
+        if not name.startswith(("jobs/", "keys/")):
             names.append(name)
         return await read(name, *narrowing, **parameters)
 

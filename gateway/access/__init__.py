@@ -1,0 +1,15 @@
+"""What a gateway remembers between requests in order to admit them. `gateway.callers` puts it to use."""
+
+from gateway.access.rate import Rates
+from gateway.access.signers import Signers
+
+
+class Access:
+    def __init__(self) -> None:
+        self.rates = Rates()
+        self._signers: dict[str, Signers] = {}
+
+    def signers(self, url: str) -> Signers:
+        if url not in self._signers:
+            self._signers[url] = Signers(url)
+        return self._signers[url]
