@@ -8,9 +8,14 @@ from starlette.routing import BaseRoute, Route
 
 from gateway.api import graphql_routes
 from gateway.control import control_route
-from gateway.guard import LocalOnly
+from gateway.edge import edge_routes
+from gateway.guard import guards
 from gateway.knowledge import knowledge_routes
+from gateway.monitoring.metrics import metrics_route
+from gateway.monitoring.wiring import Monitoring
+from gateway.request_ids import RequestIds
 from gateway.services import Services
+from gateway.web import Masking
 from gateway.webhooks import webhook_routes
 
 
@@ -25,13 +30,21 @@ def create_app(services: Services, control_token: str | None = None) -> Starlett
 
     async def ready(request: Request) -> Response:
         """Neo4j alone decides. Without an index, writes are still accepted and search says what it lacks."""
+        if request.app.state.stopping:
+            return JSONResponse({"ready": False, "stopping": True}, 503)
         health = await services.health()
         return JSONResponse({"ready": health["neo4j"], "engines": health}, 200 if health["neo4j"] else 503)
 
     routes: list[BaseRoute] = [*graphql_routes(services), Route("/healthz", alive), Route("/readyz", ready)]
     routes.append(Route("/", home))
+    routes.append(metrics_route(services))
     routes += knowledge_routes(services)
     routes += webhook_routes(services)
+    routes += edge_routes(services, control_token)
     if control_token:
         routes.append(control_route(services, control_token))
-    return Starlette(routes=routes, middleware=[Middleware(LocalOnly)])
+    monitoring = Monitoring(services.settings)
+    middleware = [Middleware(RequestIds), monitoring.middleware(routes), Middleware(Masking), *guards(services)]
+    app = Starlette(routes=routes, middleware=middleware, lifespan=monitoring.lifespan)
+    app.state.stopping = False
+    return app

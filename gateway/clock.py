@@ -14,7 +14,7 @@ TICK_SECONDS = 60
 
 
 @asynccontextmanager
-async def keeping_time(graph: Graph, retrieval_log_days: float) -> AsyncIterator[None]:
+async def keeping_time(graph: Graph, retrieval_log_days: float, import_days: float) -> AsyncIterator[None]:
     async def tick() -> None:
         rules_applied = False
         while True:
@@ -27,8 +27,9 @@ async def keeping_time(graph: Graph, retrieval_log_days: float) -> AsyncIterator
                 log.warning("Could not promote beliefs: %s", error, exc_info=not isinstance(error, Unavailable))
             try:
                 await graph.retrievals.expire(retrieval_log_days)
+                await graph.imports.expire(import_days)
             except Exception as error:
-                log.warning("Could not expire retrieval logs: %s", error, exc_info=not isinstance(error, Unavailable))
+                log.warning("Could not expire logs: %s", error, exc_info=not isinstance(error, Unavailable))
             await asyncio.sleep(TICK_SECONDS)
 
     task = asyncio.create_task(tick())

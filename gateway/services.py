@@ -3,16 +3,19 @@
 import asyncio
 from collections.abc import AsyncIterator
 from contextlib import AsyncExitStack, asynccontextmanager
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, field, fields
 from functools import partial
 
+from gateway.access import Access
 from gateway.clock import keeping_time
 from gateway.config import config_file
 from gateway.engines.stack import Engines, open_engines
 from gateway.events import Emit, ignore, task
 from gateway.folder import DataFolder
 from gateway.models import embedder_choice, open_catalog, open_reranking
+from gateway.replicas import edge_owner, sharing_vectors
 from gateway.settings import Settings, reveal
+from gateway.streams import Streams
 from gateway.tasks import together
 from graph.beliefs.rules import BeliefRules
 from graph.database import Database
@@ -44,6 +47,8 @@ class Services:
     embedder: Embedder  # The one that the settings name. Another may still answer queries.
     keeper: Keeper
     follower: Follower
+    access: Access = field(default_factory=Access)
+    streams: Streams = field(default_factory=Streams)
 
     async def health(self) -> dict[str, bool]:
         """Whether each store answers now."""
@@ -57,7 +62,8 @@ def search_config(settings: Settings, engines: Engines) -> SearchConfig:
         meilisearch_key=engines.meilisearch_key,
         qdrant_url=settings.qdrant_url,
         qdrant_key=reveal(settings.qdrant_key),
-        qdrant_path=None if settings.qdrant_url else DataFolder(settings.data_dir).part("qdrant"),
+        qdrant_path=None if settings.qdrant_url or settings.edge_url else DataFolder(settings.data_dir).part("qdrant"),
+        edge_owner=edge_owner(settings),
         index_prefix=settings.index_prefix,
         tuning=Tuning(
             settings.search_graph_weight,
@@ -68,7 +74,7 @@ def search_config(settings: Settings, engines: Engines) -> SearchConfig:
 
 
 def open_graph(settings: Settings, database: Database, tokenizer: Tokenizer) -> Graph:
-    rules = BeliefRules(**{field.name: getattr(settings, f"belief_{field.name}") for field in fields(BeliefRules)})
+    rules = BeliefRules(**{one.name: getattr(settings, f"belief_{one.name}") for one in fields(BeliefRules)})
     return Graph(database, make_chunker(tokenizer.spans, CHUNK_TOKENS), annotator(rules), rules)
 
 
@@ -118,7 +124,9 @@ async def open_services(
             if not settings.stateless:
                 folder.record_format(FORMAT_VERSION)
             graph = open_graph(settings, database, tokenizer)
-            await stack.enter_async_context(keeping_time(graph, settings.retrieval_log_days))
+            await stack.enter_async_context(sharing_vectors(settings, graph.jobs))
+            kept_days = settings.retrieval_log_days, settings.import_retention_days
+            await stack.enter_async_context(keeping_time(graph, *kept_days))
             stack.push_async_callback(graph.retrievals.close)
             search = await stack.enter_async_context(
                 open_search(graph, embedder, search_config(settings, engines), tokenizer, catalog.embedder, reranking)

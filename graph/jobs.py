@@ -1,7 +1,7 @@
 """The queue of index jobs, and what an indexer reads from the system of record."""
 
 import time
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import MISSING, asdict, dataclass, field, fields, replace
 
@@ -100,6 +100,11 @@ class IndexQueue:
         rows = await self._database.write("jobs/lease", index=index, holder=holder, length=int(seconds * SECOND))
         return bool(rows[0]["held"])
 
+    async def lease_state(self, index: str) -> tuple[str | None, int | None]:
+        """Who holds a lease and until when, if anyone does."""
+        rows = await self._database.read("jobs/lease_state", index=index)
+        return (rows[0]["holder"], rows[0]["expires_at"]) if rows else (None, None)
+
     async def release(self, index: str, holder: str) -> None:
         await self._database.write("jobs/release", index=index, holder=holder)
 
@@ -157,7 +162,10 @@ class IndexQueue:
 
     async def entries(self, jobs: Sequence[IndexJob]) -> dict[str, list[IndexEntry]]:
         """All that the index should hold for each job's entity, by entity id. Empty where it should hold nothing."""
-        found: dict[str, list[IndexEntry]] = {job.entity_id: [] for job in jobs}
+        return await self.entries_of([job.entity_id for job in jobs])
+
+    async def entries_of(self, entity_ids: Iterable[str]) -> dict[str, list[IndexEntry]]:
+        found: dict[str, list[IndexEntry]] = {id_: [] for id_ in entity_ids}
         for row in await self._database.read("jobs/entries", ids=list(found), dawn=DAWN):
             # A read may see part of an erasure. That erasure queues the entity again.
             entries = (row["entity"] | entry for entry in row["entries"])

@@ -12,6 +12,7 @@ from graph.ids import derived_id
 from graph.write import Write, stored
 
 OPEN, ACCEPTED, REJECTED = "open", "accepted", "rejected"
+WITHDRAWN = "withdrawn"  # No status: the item is deleted.
 MOST_NAMESAKES = 20
 
 _REASONS = {
@@ -65,12 +66,21 @@ async def queue_facts(write: Write, folded: Mapping[str, Folded]) -> None:
             item["created_at"] = old[id_]["created_at"]
         if item and stored(item) != old.get(id_):
             save.append(item)
-    await _store(write, save, [id_ for id_ in old if not wanted[id_]], new=wanted.keys() - old.keys())
+    await _store(write, save, [id_ for id_ in old if not wanted[id_]], old)
 
 
-async def _store(write: Write, save: list[Row], delete: list[str], new: set[str]) -> None:
+async def _store(write: Write, save: list[Row], delete: list[str], old: Mapping[str, Row]) -> None:
+    """Every change of an item's status enters the Change, so that a subscriber can keep a copy of the queue."""
+    moved = [(old[id_], WITHDRAWN) for id_ in delete]
+    moved += [(item, item["status"]) for item in save if item["status"] != old.get(item["id"], item)["status"]]
+    told = {(one["id"], one["action"]) for one in write.entries if one["kind"] == "review"} if moved else set()
+    for item, status in moved:
+        if (item["id"], action := "opened" if status == OPEN else status) not in told:
+            write.record(
+                "review", item["id"], action, about=(item["from_id"], item["to_id"]), audience=item.get("audience")
+            )
     for item in save:
-        if item["id"] in new and item["status"] == OPEN:
+        if item["id"] not in old and item["status"] == OPEN:
             ends = item["from_id"], item["to_id"]
             write.decide(
                 "review", item["id"], "opened", item["reason"], *ends, by="gate", audience=item.get("audience")
@@ -116,13 +126,16 @@ async def queue_namesakes(write: Write) -> None:
                 id_ = _merge_id(first["id"], other["id"])
                 by_pair[pair] = [_item(write, id_, "merge", other["id"], first["id"])]
                 save += by_pair[pair]
-    await _store(write, save, delete, new={item["id"] for item in save})
+    await _store(
+        write, save, delete, {item["id"]: item for items in by_pair.values() for item in items if item["id"] in delete}
+    )
 
 
 async def close_suggestions(write: Write, one: str, other: str) -> None:
     """Record that two entities are not the same, so that they are not suggested for merging."""
     if write.entity(one)["type"] == "person":
         items = (await _suggestions(write, {one, other})).get(frozenset((one, other)))
+        old = {item["id"]: item for item in items or ()}
         items = items or [_item(write, _merge_id(one, other), "merge", one, other)]
         decided = {"status": REJECTED, "decided_at": write.now, "decided_by": write.scope.actor}
-        await _store(write, [item | decided for item in items], [], new=set())
+        await _store(write, [item | decided for item in items], [], old)

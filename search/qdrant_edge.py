@@ -3,6 +3,7 @@
 import asyncio
 import logging
 import sys
+from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
@@ -24,22 +25,12 @@ _WORKER = Path(__file__).with_name("edge_worker.py")
 _LAYOUT = {"vector": VECTOR_NAME, "tenant": TENANT_FIELD, "keywords": KEYWORD_FIELDS, "integers": TIME_FIELDS}
 
 
-class EdgeStore:
-    def __init__(self, folder: Path) -> None:
-        self._folder = folder
-        self._process: asyncio.subprocess.Process | None = None
-        self._turn = asyncio.Lock()
-        self._closed = False
+class EdgeClient(ABC):
+    """A VectorStore that puts each request to the worker as a line of JSON."""
 
-    @property
-    def pid(self) -> int | None:
-        """The worker's process id, while one runs."""
-        return self._process.pid if self._process and self._process.returncode is None else None
-
-    async def close(self) -> None:
-        self._closed = True
-        async with self._turn:
-            await self._stop(EXIT_SECONDS)
+    @abstractmethod
+    async def answer(self, line: bytes) -> dict[str, Any]:
+        """The worker's answer, which has one of `result`, `refused` and `unavailable`."""
 
     async def prepare(self, collection: Collection) -> None:
         await self._call("open", collection)
@@ -51,7 +42,13 @@ class EdgeStore:
         await self._call("delete", collection, where=where, keep=keep)
 
     async def sample(self, collection: Collection, where: Sequence[Clause], limit: int) -> list[Point]:
-        return [Point(*row) for row in await self._call("sample", collection, where=where, limit=limit)]
+        return (await self.scan(collection, where, None, limit, vectors=True))[0]
+
+    async def scan(
+        self, collection: Collection, where: Sequence[Clause], start: str | None, limit: int, vectors: bool
+    ) -> tuple[list[Point], str | None]:
+        rows, following = await self._call("scan", collection, where=where, start=start, limit=limit, vectors=vectors)
+        return [Point(*row) for row in rows], following
 
     async def holds(self, collection: Collection, where: Sequence[Clause]) -> bool:
         return bool(await self._call("holds", collection, where=where))
@@ -72,17 +69,37 @@ class EdgeStore:
 
     async def _call(self, operation: str, collection: Collection, **arguments: object) -> Any:
         request = {"operation": operation, "collection": collection.name, "dimensions": collection.dimensions}
-        line = orjson.dumps(request | arguments, option=orjson.OPT_APPEND_NEWLINE)
-        await self._turn.acquire()
-        # The exchange outlives a caller that gives up, or the next caller would read this one's answer.
-        exchange = asyncio.create_task(self._exchange(line))
-        exchange.add_done_callback(lambda _: self._turn.release())
-        answer = await asyncio.shield(exchange)
+        answer = await self.answer(orjson.dumps(request | arguments, option=orjson.OPT_APPEND_NEWLINE))
         if "unavailable" in answer:
             raise Unavailable(f"Qdrant Edge is unavailable: {answer['unavailable']}")
         if "refused" in answer:
             raise InvalidInput(f"Qdrant Edge refused a request: {answer['refused']}")
         return answer["result"]
+
+
+class EdgeStore(EdgeClient):
+    def __init__(self, folder: Path) -> None:
+        self._folder = folder
+        self._process: asyncio.subprocess.Process | None = None
+        self._turn = asyncio.Lock()
+        self._closed = False
+
+    @property
+    def pid(self) -> int | None:
+        """The worker's process id, while one runs."""
+        return self._process.pid if self._process and self._process.returncode is None else None
+
+    async def close(self) -> None:
+        self._closed = True
+        async with self._turn:
+            await self._stop(EXIT_SECONDS)
+
+    async def answer(self, line: bytes) -> dict[str, Any]:
+        await self._turn.acquire()
+        # The exchange outlives a caller that gives up, or the next caller would read this one's answer.
+        exchange = asyncio.create_task(self._exchange(line))
+        exchange.add_done_callback(lambda _: self._turn.release())
+        return await asyncio.shield(exchange)
 
     async def _exchange(self, line: bytes) -> dict[str, Any]:
         if self._closed:

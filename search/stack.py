@@ -21,6 +21,7 @@ from search.mentions.linker import Linker
 from search.models import Choice, Embedder
 from search.qdrant_edge import EdgeStore
 from search.reembedding import ActiveWorker, NextWorker
+from search.remote_edge import EdgeOwner, RemoteEdge
 from search.searcher import Searcher
 from search.tuning import Reranking, Tuning
 from search.vector_indexes import SparseIndex
@@ -38,6 +39,7 @@ class SearchConfig:
     qdrant_url: str | None = None  # Without one, Qdrant Edge runs in `qdrant_path`.
     qdrant_key: str | None = field(default=None, repr=False)
     qdrant_path: Path | None = None
+    edge_owner: Callable[[], EdgeOwner | None] | None = None  # In place of a folder, the gateway that has one.
     index_prefix: str = "throughline"
     leg_seconds: float = 5.0  # How long a search waits for any one index.
     tuning: Tuning = field(default_factory=Tuning)
@@ -49,6 +51,7 @@ class SearchStack:
     searcher: Searcher
     indexer: Indexer
     engines: Mapping[str, Index]  # An index in each engine that is in use.
+    edge: EdgeStore | None = None  # If this process owns the Edge folder.
 
     async def health(self) -> dict[str, bool]:
         """Whether "qdrant" and, where there is one, "meilisearch" answer."""
@@ -106,6 +109,7 @@ async def open_search(
             Searcher(graph, Legs(keyword, sparse, dense, config.leg_seconds), everyday, config.tuning, reranking),
             indexer,
             engines,
+            edge=store if isinstance(store, EdgeStore) else None,
         )
 
 
@@ -114,6 +118,8 @@ def _vector_store(config: SearchConfig) -> VectorStore:
         from search.qdrant_server import ServerStore  # Its client takes a second and 60 MB to import.
 
         return ServerStore.at(config.qdrant_url, config.qdrant_key)
+    if config.edge_owner:
+        return RemoteEdge(config.edge_owner)
     if config.qdrant_path is None:
         raise InvalidInput("search needs Qdrant; give it a URL or a folder")
     return EdgeStore(config.qdrant_path)

@@ -51,12 +51,16 @@ def own_session(services: "Services", emit: Emit) -> Session:
     return Session(services.settings.workspace, None, partial(perform, services, emit=emit))
 
 
+def gateway_session(settings: Settings, gateway: Owner, emit: Emit) -> Session:
+    return Session(settings.workspace, gateway.url, partial(_send, gateway, emit), settings.config)
+
+
 @asynccontextmanager
 async def open_session(settings: Settings, emit: Emit, *, reads_config: bool = False) -> AsyncIterator[Session]:
     with ExitStack() as held:
         gateway = await claim_folder(settings, held, emit, serving=False)
         if gateway:
-            yield Session(settings.workspace, gateway.url, partial(_send, gateway, emit), settings.config)
+            yield gateway_session(settings, gateway, emit)
             return
         from gateway.config import config_file, read_config
         from gateway.services import open_services
@@ -86,7 +90,7 @@ async def claim_folder(settings: Settings, held: ExitStack, emit: Emit, *, servi
             held.enter_context(DataFolder(settings.data_dir).own(serving=serving))
         except FolderBusy as busy:
             owner = busy.owner
-            if owner and owner.serving and serving:
+            if owner and owner.serving and serving and not _can_join(settings):
                 raise Unavailable(f"{busy}. Stop that gateway, or use another --data-dir.") from None
             if owner and owner.url:
                 return owner
@@ -97,6 +101,11 @@ async def claim_folder(settings: Settings, held: ExitStack, emit: Emit, *, servi
         else:
             break
     return None
+
+
+def _can_join(settings: Settings) -> bool:
+    """A second gateway needs only the first one's Qdrant Edge if the other two stores are servers."""
+    return bool(settings.neo4j_url and settings.meilisearch_url)
 
 
 async def _send(gateway: Owner, emit: Emit, call: Call) -> Result:

@@ -9,34 +9,30 @@ from typing import Annotated
 
 import typer
 
+from gateway.cli.exposure import check_host, check_host_early, control_door
 from gateway.cli.importing import SOURCES_HELP, import_sources, locate
 from gateway.cli.loop import Interrupted, run
 from gateway.cli.options import ConfigPath, DataDir, Workspace
 from gateway.cli.session import Session, claim_folder, own_session
-from gateway.cli.terminal import complain, note, say, showing_progress
+from gateway.cli.terminal import complain, log_as_a_gateway, note, say, showing_progress
 from gateway.events import Emit
 from gateway.folder import DataFolder, Owner
-from gateway.settings import Settings, WrongCall, load_settings
+from gateway.settings import Settings, load_settings
 from graph.errors import ThroughlineError
 
 
 def up_command(
     sources: Annotated[list[str] | None, typer.Argument(metavar="[SOURCE...]", help=SOURCES_HELP)] = None,
     data_dir: DataDir = None,
-    host: Annotated[str | None, typer.Option(metavar="H", help="A loopback address. By default, 127.0.0.1.")] = None,
+    host: Annotated[str | None, typer.Option(metavar="H", help="By default, 127.0.0.1. Others need a key.")] = None,
     port: Annotated[int | None, typer.Option(metavar="N", help="By default, 4000. 0 takes any free port.")] = None,
     workspace: Workspace = None,
     config: ConfigPath = None,
 ) -> None:
     """Start the engines, serve GraphQL, import the sources meanwhile, and keep those of the config file fresh."""
-    from search.loopback import is_loopback
-
     settings = load_settings(data_dir=data_dir, host=host, port=port, workspace=workspace, config=config)
-    if not is_loopback(settings.host):
-        raise WrongCall(
-            f"The host {settings.host!r} is not a loopback address. The gateway has no credentials, so anyone who "
-            "could reach it could read and write everything. Use 127.0.0.1, ::1 or localhost."
-        )
+    log_as_a_gateway(settings)
+    check_host_early(settings)
     located = [locate(source) for source in sources or []]
     with suppress(Interrupted), showing_progress() as emit:
         run(_serve(settings, located, emit))
@@ -44,14 +40,18 @@ def up_command(
 
 
 async def _serve(settings: Settings, sources: Sequence[str], emit: Emit) -> None:
-    from gateway.server import listen, serving, url_of
+    from gateway.server import listen, url_of
 
     with ExitStack() as held:
-        await claim_folder(settings, held, emit, serving=True)
+        if owner := await claim_folder(settings, held, emit, serving=True):
+            note(f"Using the Qdrant Edge of the gateway at {owner.url}, which owns the data folder.")
+            settings = settings.model_copy(update={"edge_url": owner.url, "edge_key": None})
         listener = held.enter_context(listen(settings.host, settings.port))
+        doors = [listener, *control_door(settings, held)]
         from gateway.app import create_app
         from gateway.config import config_file, read_config
         from gateway.services import open_services
+        from gateway.shutdown import serving_gracefully
 
         file = config_file(settings)
         read_config(file)
@@ -59,12 +59,13 @@ async def _serve(settings: Settings, sources: Sequence[str], emit: Emit) -> None
         token = None if settings.stateless else secrets.token_urlsafe(32)
         async with (
             open_services(settings, emit, owned=True, file=file) as services,
+            check_host(services),
             services.follower.following(),
-            serving(create_app(services, token), listener),
+            serving_gracefully(create_app(services, token), services, *doors),
         ):
             with ExitStack() as announced:
                 if token:
-                    folder.announce(Owner(os.getpid(), True, url, token))
+                    folder.announce(Owner(os.getpid(), True, url_of(doors[-1]), token))
                     announced.callback(folder.announce, Owner(os.getpid(), True))
                 say(f"Serving GraphQL and GraphiQL at {url}/graphql")
                 if sources:

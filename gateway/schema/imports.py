@@ -9,10 +9,10 @@ import strawberry
 from gateway.schema.arguments import After
 from gateway.schema.connections import Feed, decode_cursor, feed
 from gateway.schema.context import Info
-from gateway.schema.syncing import SyncCounts
+from gateway.schema.syncing import WITHHELD, SyncCounts
 from graph import times
-from graph.errors import Forbidden
 from graph.imports import ImportRecord
+from graph.records import Scope
 from ingest.importer import COUNTS
 
 
@@ -50,7 +50,8 @@ class Import:
     finished_at: datetime | None = strawberry.field(description="Null while it runs, and if its process died.")
 
     @classmethod
-    def of(cls, one: ImportRecord) -> Self:
+    def of(cls, one: ImportRecord, scope: Scope) -> Self:
+        may_quote = scope.groups is None or one.kind is None  # Until it is recognised, a source has no documents.
         return cls(
             id=strawberry.ID(one.id),
             seq=one.seq,
@@ -63,18 +64,11 @@ class Import:
             done=one.done,
             total=one.total,
             counts=SyncCounts(**{name: getattr(one, name) for name in COUNTS}),
-            error=one.error,
+            error=one.error if may_quote else one.error and WITHHELD,
             started_at=times.moment(one.started_at),
             updated_at=times.moment(one.updated_at),
             finished_at=times.moment(one.finished_at),
         )
-
-
-def imports_workspace(info: Info) -> str:
-    """An import counts every document, and its error may quote any, whatever its audience."""
-    if info.context.scope.groups is not None:
-        raise Forbidden("only a caller who may read everything may see imports")
-    return info.context.scope.workspace
 
 
 @strawberry.type
@@ -85,5 +79,5 @@ class ImportQuery:
     ) -> Feed[Import]:
         context, position = info.context, decode_cursor(after, int, str)
         wanted = status.value if status else None
-        page = await context.graph.imports.page(imports_workspace(info), wanted, context.page_size(first), position)
-        return feed(page, Import.of, after)
+        page = await context.graph.imports.page(context.scope.workspace, wanted, context.page_size(first), position)
+        return feed(page, lambda one: Import.of(one, context.scope), after)

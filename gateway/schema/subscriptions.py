@@ -11,7 +11,7 @@ import strawberry
 
 from gateway.schema.changes import Change, ChangeKind
 from gateway.schema.context import Info
-from gateway.schema.imports import Import, imports_workspace
+from gateway.schema.imports import Import
 from gateway.schema.review import ReviewItem
 from graph import times
 from graph.chronicle import ChangeFilter, Commit
@@ -121,7 +121,6 @@ class Subscription:
     )
     async def imports(self, info: Info, after_seq: AfterSeq = None) -> Stream[Import]:
         async def event_of(record: ImportRecord) -> Import:
-            return Import.of(record)
+            return Import.of(record, info.context.scope)
 
-        imports_workspace(info)
         return await _stream(info, info.context.graph.import_feed, after_seq, event_of)
