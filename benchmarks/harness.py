@@ -27,6 +27,7 @@ class Gateway:
     url: str
     start_seconds: float
     http: httpx.Client
+    pid: int
     peak_bytes: int = 0
 
     def query(self, query: str, /, **variables: Any) -> Any:
@@ -71,7 +72,7 @@ def running(data_dir: Path, settings: Mapping[str, str] | None = None) -> Iterat
             address = re.search(r"http://\S+", process.stdout.readline() if process.stdout else "")
             if not address:
                 raise RuntimeError("the gateway did not start")
-            gateway = Gateway(data_dir, address[0], 0, http)
+            gateway = Gateway(data_dir, address[0], 0, http, process.pid)
             gateway.query("{ status { documents } }")
             gateway.start_seconds = time.perf_counter() - started
             threading.Thread(target=_watch_memory, args=(psutil.Process(process.pid), gateway, stopped)).start()

@@ -4,7 +4,7 @@ import json
 from collections.abc import Mapping, Sequence
 
 from graph.errors import InvalidInput, LimitExceeded
-from graph.ids import to_json
+from graph.ids import own_id, to_json
 from graph.ontology import ANY, ARTIFACT, RelationshipType, load_ontology
 from graph.write import Write
 
@@ -38,4 +38,4 @@ async def extend_ontology(
         raise LimitExceeded(f"a workspace may add up to {MOST_TYPES} types of each kind")
     if load_ontology(to_json(added)) != write.ontology:
         await write.run("write/save_ontology", ontology=to_json(added))
-        write.decide("ontology", write.scope.workspace, "extended", "it was asked for")
+        write.decide("ontology", own_id(write.scope.workspace, "ontology"), "extended", "it was asked for")

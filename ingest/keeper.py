@@ -26,10 +26,14 @@ class Keeper:
     async def turn(self, workspace: str) -> AsyncIterator[None]:
         """The sole right to a workspace's payloads, of which the erased have gone by then."""
         async with self._turns.setdefault(workspace, asyncio.Lock()), holding(self.graph.jobs, f"raw {workspace}"):
-            while jobs := await self.graph.jobs.waiting(RAW, workspace):
-                await asyncio.to_thread(self._delete, jobs)
-                await self.graph.jobs.finish(jobs)
+            await self.delete_erased(workspace)
             yield
+
+    async def delete_erased(self, workspace: str) -> None:
+        """Only for the holder of the turn."""
+        while jobs := await self.graph.jobs.waiting(RAW, workspace):
+            await asyncio.to_thread(self._delete, jobs)
+            await self.graph.jobs.finish(jobs)
 
     async def sweep(self, workspace: str | None = None) -> None:
         """Delete the payloads of what has been erased."""

@@ -1,10 +1,11 @@
 """The store of raw payloads: one gzipped JSON object for each document, in a folder or an S3 bucket."""
 
 import gzip
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import Any, Self
+from typing import Any, Self, TypeVar
 
 import obstore
 import orjson
@@ -14,6 +15,9 @@ from obstore.store import LocalStore, S3Store
 from graph.drafts import Key
 from graph.errors import InvalidInput, Unavailable
 from graph.ids import entity_id
+
+A = TypeVar("A")
+T = TypeVar("T")
 
 SUFFIX = ".json.gz"
 AT_ONCE = 8  # Requests to a bucket.
@@ -49,11 +53,8 @@ class RawStore:
         return pointer(workspace, entity_id(workspace, key))
 
     def read(self, pointer: str) -> dict[str, Any] | None:
-        with _reaching():
-            try:
-                packed = obstore.get(self._store, pointer).bytes()
-            except FileNotFoundError:
-                return None
+        if (packed := self.read_packed(pointer)) is None:
+            return None
         try:
             payload: dict[str, Any] = orjson.loads(gzip.decompress(packed))
         except (OSError, EOFError, ValueError) as error:
@@ -67,8 +68,31 @@ class RawStore:
             packed = gzip.compress(orjson.dumps(payload), 1, mtime=0)
         except orjson.JSONEncodeError as error:
             raise InvalidInput(f"it cannot be stored as JSON ({error})") from error
+        self.write_packed(pointer, packed)
+
+    def read_packed(self, pointer: str) -> bytes | None:
+        with _reaching():
+            try:
+                return bytes(obstore.get(self._store, pointer).bytes())
+            except FileNotFoundError:
+                return None
+
+    def write_packed(self, pointer: str, packed: bytes) -> None:
         with _reaching():
             obstore.put(self._store, pointer, packed)
+
+    def has(self, pointer: str) -> bool:
+        with _reaching():
+            try:
+                obstore.head(self._store, pointer)
+            except FileNotFoundError:
+                return False
+        return True
+
+    def each(self, act: Callable[[A], T], items: Iterable[A]) -> list[T]:
+        """Several at once, where the store is remote."""
+        with ThreadPoolExecutor(AT_ONCE if self.is_remote else 1) as pool:
+            return list(pool.map(act, items))
 
     def delete(self, pointers: Iterable[str]) -> None:
         for one in pointers:

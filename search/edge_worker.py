@@ -56,12 +56,17 @@ class Shards:
             case "delete":
                 shard.update(edge.UpdateOperation.delete_points_by_filter(_filter(request["where"], request["keep"])))
                 shard.flush()
-            case "sample":
+            case "scan":
                 scroll = edge.ScrollRequest(
-                    limit=request["limit"], filter=_filter(request["where"]), with_payload=True, with_vector=True
+                    offset=request["start"] and UUID(request["start"]),
+                    limit=request["limit"],
+                    filter=_filter(request["where"]),
+                    with_payload=True,
+                    with_vector=request["vectors"],
                 )
-                records: list[Any] = shard.scroll(scroll)[0]
-                return [(UUID(str(record.id)).hex, record.vector[name], record.payload) for record in records]
+                page: Any = shard.scroll(scroll)
+                rows = [(UUID(str(r.id)).hex, r.vector[name] if request["vectors"] else [], r.payload) for r in page[0]]
+                return rows, page[1] and UUID(str(page[1])).hex
             case "holds":
                 return bool(shard.scroll(edge.ScrollRequest(limit=1, filter=_filter(request["where"])))[0])
             case "nearest":

@@ -4,6 +4,7 @@ import asyncio
 import logging
 import time
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
 
@@ -48,7 +49,8 @@ class Embeddings:
 
     async def search(self, text: str, where: Sequence[Clause], limit: int) -> list[Match]:
         if time.monotonic() - self._read_at > FRESH_SECONDS:
-            await self.read()
+            with suppress(Unavailable):  # That is Neo4j's outage, and should not be reported as Qdrant's.
+                await self.read()
         space = await self.active()
         try:
             if found := await (await self.index(space)).search(text, where, limit):

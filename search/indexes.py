@@ -1,10 +1,13 @@
 """What the indexer asks of an index, and what a query gets back from one."""
 
-from collections.abc import Sequence
+from collections.abc import AsyncIterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Protocol, runtime_checkable
+from typing import Any, Protocol, runtime_checkable
 
 from graph.jobs import IndexEntry, IndexJob
+from search.filters import Clause
+
+Fields = Mapping[str, Any]  # An entry as an engine holds it, less its vector.
 
 
 @dataclass(frozen=True, slots=True)
@@ -36,6 +39,15 @@ class Index(Protocol):
 
     async def replace(self, entries: Sequence[IndexEntry], entity_ids: Sequence[str]) -> None:
         """Store the entries, then delete every other entry of these entities. Returns once the engine confirms."""
+
+
+class Inspected(Protocol):
+    """An index that can be compared with Neo4j. Both methods give entries by their id."""
+
+    def expected(self, entries: Sequence[IndexEntry]) -> dict[str, Fields]: ...
+
+    def held(self, where: Sequence[Clause], brief: bool = False) -> AsyncIterator[dict[str, Fields]]:
+        """In pages. If `brief`, an entry need have no more than its `entity_id`."""
 
 
 def passage(entry: IndexEntry) -> str:

@@ -7,8 +7,9 @@ synchronous and its multi-search sends a field that older servers refuse.
 import asyncio
 import secrets
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import AsyncIterator, Callable, Sequence
 from dataclasses import dataclass
+from itertools import count
 from typing import Any, TypeVar
 
 import httpx
@@ -20,7 +21,7 @@ from meilisearch.models.task import TaskInfo
 from graph.errors import InvalidInput, Unavailable
 from graph.jobs import KEYWORD, IndexEntry
 from search.filters import TERM_FIELDS, TIME_FIELDS, AnyOf, Between, Clause, filter_fields
-from search.indexes import Match
+from search.indexes import Fields, Match
 from search.loopback import is_loopback_url
 from search.meili_client import official_client
 from search.spelling import key_words, padded, probes
@@ -32,6 +33,7 @@ REQUEST_SECONDS = 30
 TASK_SECONDS = 600  # A large batch on a busy machine takes minutes.
 LONGEST_POLL_SECONDS = 0.25
 PAYLOAD_BYTES = 16 * 2**20  # Well under the 100 MB that a server takes by default.
+DOCUMENTS_PER_READ = 1000
 KEYWORD_WORDS = 10  # Meilisearch ignores any more.
 TITLES_PER_PROBE = 30
 
@@ -90,6 +92,19 @@ class KeywordIndex:
         if entity_ids:
             older = filter_expression([AnyOf("entity_id", tuple(entity_ids)), AnyOf("stamp", (stamp,), negated=True)])
             await self._run(lambda client: client.index(self._name).delete_documents(filter=older))
+
+    def expected(self, entries: Sequence[IndexEntry]) -> dict[str, Fields]:
+        return {entry.id: _document(entry) for entry in entries}
+
+    async def held(self, where: Sequence[Clause], brief: bool = False) -> AsyncIterator[dict[str, Fields]]:
+        asked = {"filter": filter_expression(where), "limit": DOCUMENTS_PER_READ}
+        asked |= {"fields": ["id", "entity_id"]} if brief else {}
+        for offset in count(0, DOCUMENTS_PER_READ):
+            answer = await self._request("POST", f"/indexes/{self._name}/documents/fetch", asked | {"offset": offset})
+            found = answer["results"] if answer else []
+            yield {str(one["id"]): {name: one[name] for name in one.keys() - {"stamp"}} for one in found}
+            if len(found) < DOCUMENTS_PER_READ:
+                return
 
     async def has_mark(self, mark: str) -> bool:
         query = {"filter": filter_expression([AnyOf("stamp", (mark,))]), "limit": 1}
@@ -206,18 +221,21 @@ def _payloads(entries: Sequence[IndexEntry], stamp: str) -> list[bytes]:
     for entry in entries:
         if not payloads or len(payloads[-1]) > PAYLOAD_BYTES:
             payloads.append(bytearray())
-        document = filter_fields(entry) | {
-            "id": entry.id,
-            "stamp": stamp,
-            "chunk_id": entry.chunk_id,
-            "title": entry.title,
-            # On the first chunk alone, so that a match by name shows how the document begins.
-            "names": [name for name in entry.names if name != entry.title] if entry.chunk_index == 0 else [],
-            "section_label": entry.section_label,
-            "text": entry.text,
-        }
-        if entry.chunk_index == 0:
-            found = key_words(entry.title)
-            document |= {"padded_title": padded(found), "title_letters": sum(map(len, found))}
-        payloads[-1] += orjson.dumps(document, option=orjson.OPT_APPEND_NEWLINE)
+        payloads[-1] += orjson.dumps(_document(entry) | {"stamp": stamp}, option=orjson.OPT_APPEND_NEWLINE)
     return [bytes(payload) for payload in payloads]
+
+
+def _document(entry: IndexEntry) -> dict[str, Any]:
+    document = filter_fields(entry) | {
+        "id": entry.id,
+        "chunk_id": entry.chunk_id,
+        "title": entry.title,
+        # On the first chunk alone, so that a match by name shows how the document begins.
+        "names": [name for name in entry.names if name != entry.title] if entry.chunk_index == 0 else [],
+        "section_label": entry.section_label,
+        "text": entry.text,
+    }
+    if entry.chunk_index == 0:
+        found = key_words(entry.title)
+        document |= {"padded_title": padded(found), "title_letters": sum(map(len, found))}
+    return document

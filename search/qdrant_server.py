@@ -67,12 +67,18 @@ class ServerStore:
             await self._client.delete(collection.name, models.FilterSelector(filter=_filter(where, kept)), wait=True)
 
     async def sample(self, collection: Collection, where: Sequence[Clause], limit: int) -> list[Point]:
+        return (await self.scan(collection, where, None, limit, vectors=True))[0]
+
+    async def scan(
+        self, collection: Collection, where: Sequence[Clause], start: str | None, limit: int, vectors: bool
+    ) -> tuple[list[Point], str | None]:
         async with self._using(collection):
-            records, _ = await self._client.scroll(collection.name, _filter(where), limit=limit, with_vectors=True)
-        return [
-            Point(UUID(str(r.id)).hex, cast(dict[str, list[float]], r.vector)[VECTOR_NAME], r.payload or {})
-            for r in records
-        ]
+            records, following = await self._client.scroll(
+                collection.name, _filter(where), limit=limit, offset=start and _id(start), with_vectors=vectors
+            )
+        found = [cast(dict[str, list[float]], r.vector)[VECTOR_NAME] if vectors else [] for r in records]
+        points = [Point(UUID(str(r.id)).hex, v, r.payload or {}) for r, v in zip(records, found, strict=True)]
+        return points, None if following is None else UUID(str(following)).hex
 
     async def holds(self, collection: Collection, where: Sequence[Clause]) -> bool:
         async with self._using(collection):

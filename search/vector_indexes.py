@@ -3,7 +3,7 @@
 import asyncio
 import re
 import unicodedata
-from collections.abc import Iterator, Sequence
+from collections.abc import AsyncIterator, Iterator, Mapping, Sequence
 from typing import Any, TypeVar
 
 import numpy as np
@@ -12,13 +12,14 @@ from qdrant_edge import Bm25, Bm25Config
 from graph.errors import Unavailable
 from graph.jobs import SPARSE, IndexEntry, IndexQueue
 from search.filters import AnyOf, Clause, digest, filter_fields, in_workspace
-from search.indexes import Match, passage
+from search.indexes import Fields, Match, passage
 from search.models import Embedder
 from search.vectors import HASH_FIELD, Collection, Point, SparseVector, Vector, VectorStore
 
 T = TypeVar("T")
 
 POINTS_PER_WRITE = 200  # Small enough that a query never waits long behind one.
+POINTS_PER_READ = 500
 AVERAGE_TERMS = 100  # In a chunk, once stop words are gone. BM25 weighs a chunk's length against it.
 UNRELATED = 0.15  # A nearest neighbour with a lower cosine has nothing to do with the query.
 CHUNKS_PER_ENTITY = 2  # Asked of Qdrant for each entity wanted.
@@ -44,6 +45,29 @@ class Stored:
         if entity_ids:
             keep = [chunk.id for chunk in _with_text(entries)]
             await self._store.delete(self._collection, [AnyOf("entity_id", tuple(entity_ids))], keep)
+
+    def expected(self, entries: Sequence[IndexEntry]) -> dict[str, Fields]:
+        return {chunk.id: _payload(chunk) for chunk in _with_text(entries)}
+
+    async def held(self, where: Sequence[Clause], brief: bool = False) -> AsyncIterator[dict[str, Fields]]:
+        async for points in self.points(where, vectors=False):
+            yield {point.id: point.payload for point in points}
+
+    async def points(self, where: Sequence[Clause], vectors: bool = True) -> AsyncIterator[list[Point]]:
+        start = None
+        while True:
+            page, start = await self._store.scan(self._collection, where, start, POINTS_PER_READ, vectors)
+            yield page
+            if start is None:
+                return
+
+    async def adopt(self, entries: Sequence[IndexEntry], vectors: Mapping[str, Vector]) -> int:
+        """Store those of the entries whose vector is given, by the hash of its passage. Returns how many."""
+        payloads = self.expected(entries).items()
+        points = [Point(id, vectors[one[HASH_FIELD]], one) for id, one in payloads if one[HASH_FIELD] in vectors]
+        for part in _parts(points, POINTS_PER_WRITE):
+            await self._store.upsert(self._collection, part)
+        return len(points)
 
     async def has_mark(self, mark: str) -> bool:
         return await self._store.holds(self._collection, [AnyOf(HASH_FIELD, (mark,))])
@@ -128,10 +152,7 @@ class DenseIndex(Stored):
         if missing:
             embedded = await self._embedder.embed_documents(list(missing.values()))
             vectors.update(zip(missing, map(self._checked, embedded), strict=True))
-        return [
-            Point(chunk.id, vectors[hash], _payload(chunk) | {HASH_FIELD: hash})
-            for chunk, hash in zip(chunks, hashes, strict=True)
-        ]
+        return [Point(chunk.id, vectors[hash], _payload(chunk)) for chunk, hash in zip(chunks, hashes, strict=True)]
 
     def _checked(self, vector: list[float]) -> list[float]:
         if len(vector) != (size := self._collection.dimensions):
@@ -180,7 +201,8 @@ async def _best_chunks(
 
 
 def _payload(entry: IndexEntry) -> dict[str, Any]:
-    return filter_fields(entry) | ({} if entry.chunk_id in (None, entry.id) else {"chunk_id": entry.chunk_id})
+    chunk = {} if entry.chunk_id in (None, entry.id) else {"chunk_id": entry.chunk_id}
+    return filter_fields(entry) | chunk | {HASH_FIELD: digest(passage(entry))}
 
 
 def _with_text(entries: Sequence[IndexEntry]) -> list[IndexEntry]:

@@ -57,6 +57,11 @@ class VectorStore(Protocol):
     async def sample(self, collection: Collection, where: Sequence[Clause], limit: int) -> list[Point]:
         """Some of the matching points of a dense collection, with their vectors."""
 
+    async def scan(
+        self, collection: Collection, where: Sequence[Clause], start: str | None, limit: int, vectors: bool
+    ) -> tuple[list[Point], str | None]:
+        """A page of the matching points, and where the next starts. Without `vectors`, each has an empty one."""
+
     async def holds(self, collection: Collection, where: Sequence[Clause]) -> bool:
         """Whether any point matches."""
 

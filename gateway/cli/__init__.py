@@ -7,15 +7,19 @@ from typing import Annotated
 
 import typer
 
+from gateway.cli.backups import backup_command, restore_command
 from gateway.cli.dead_letters import dead_letters_command
+from gateway.cli.doctor import doctor_command
 from gateway.cli.erasing import erase_command
 from gateway.cli.evaluating import eval_command
 from gateway.cli.exporting import export_command
 from gateway.cli.importing import import_command
+from gateway.cli.keys import keys_app
 from gateway.cli.reading import search_command, status_command
 from gateway.cli.syncing import sync_command
 from gateway.cli.terminal import complain, send_logs_to_terminal
 from gateway.cli.up import up_command
+from gateway.cli.verifying import reindex_command, verify_command
 from gateway.settings import WrongCall
 from graph.errors import ThroughlineError
 
@@ -35,6 +39,12 @@ app.command("erase")(erase_command)
 app.command("search")(search_command)
 app.command("eval")(eval_command)
 app.command("status")(status_command)
+app.command("verify")(verify_command)
+app.command("reindex")(reindex_command)
+app.command("backup")(backup_command)
+app.command("restore")(restore_command)
+app.command("doctor")(doctor_command)
+app.add_typer(keys_app, name="keys")
 
 
 def _show_version(asked: bool) -> None:

@@ -13,10 +13,14 @@ from pydantic import BaseModel, ValidationError
 
 from gateway.calls import Call, Result
 from gateway.events import Emit
+from gateway.monitoring.visits import note_caller, note_operation
+from gateway.operations.doctoring import DoctorArguments, doctor
+from gateway.operations.backups import BackupArguments, RestoreArguments, back_up, restore_workspace
 from gateway.operations.erasing import EraseArguments, erase
 from gateway.operations.evaluating import EvalArguments, evaluate
 from gateway.operations.exporting import ExportArguments, export_workspace
 from gateway.operations.importing import ImportArguments, WaitArguments, import_one, wait_for_indexes
+from gateway.operations.keys import KeysArguments, keys
 from gateway.operations.searching import SearchArguments, search
 from gateway.operations.status import StatusArguments, status
 from gateway.operations.syncing import (
@@ -28,6 +32,7 @@ from gateway.operations.syncing import (
     retry_dead_letters,
     sync,
 )
+from gateway.operations.verifying import ReindexArguments, VerifyArguments, reindex, verify
 from gateway.services import Services
 from gateway.settings import WrongCall
 from graph.records import Scope
@@ -50,6 +55,12 @@ OPERATIONS: dict[str, Operation[Any]] = {
     "search": Operation(SearchArguments, search),
     "eval": Operation(EvalArguments, evaluate),
     "status": Operation(StatusArguments, status),
+    "keys": Operation(KeysArguments, keys),
+    "doctor": Operation(DoctorArguments, doctor),
+    "verify": Operation(VerifyArguments, verify),
+    "reindex": Operation(ReindexArguments, reindex),
+    "backup": Operation(BackupArguments, back_up),
+    "restore": Operation(RestoreArguments, restore_workspace),
     "sync": Operation(SyncArguments, sync),
     "dead letters": Operation(LettersArguments, dead_letters),
     "retry dead letters": Operation(SettleArguments, retry_dead_letters),
@@ -61,6 +72,8 @@ async def perform(services: Services, call: Call, emit: Emit) -> Result:
     operation = OPERATIONS.get(call.operation)
     if operation is None:
         raise WrongCall(f"The gateway has no operation {call.operation!r}. If it is an older release, restart it.")
+    note_caller(Scope(call.workspace))
+    note_operation(call.operation, call.arguments)
     file = services.follower.file
     if call.config and Path(call.config) != file.path:
         file = ConfigFile(Path(call.config), file.services)

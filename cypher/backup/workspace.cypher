@@ -1,0 +1,3 @@
+// The workspace's own node.
+OPTIONAL MATCH (w:Workspace {id: $workspace})
+RETURN coalesce(properties(w), {}) AS properties

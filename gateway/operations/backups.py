@@ -1,0 +1,55 @@
+"""Backing a workspace up, and restoring one."""
+
+from functools import partial
+from pathlib import Path
+
+from pydantic import BaseModel
+
+from gateway.calls import Result
+from gateway.events import Emit, Event, task
+from gateway.operations.importing import WaitArguments, wait_for_indexes
+from gateway.services import Services
+from graph.errors import Unavailable
+from graph.records import Scope
+from ingest.backups.file import EDGE, NODE, PAYLOAD, VECTOR
+from ingest.backups.restoring import restore
+from ingest.backups.saving import Moved, save
+
+SAVING, RESTORING = "Backing up", "Restoring"
+
+
+class BackupArguments(BaseModel):
+    file: Path
+
+
+class RestoreArguments(BaseModel):
+    file: Path
+    replace: bool = False
+
+
+async def back_up(services: Services, scope: Scope, arguments: BackupArguments, emit: Emit) -> Result:
+    await services.graph.retrievals.flush(scope.workspace)
+    embeddings, progress = services.search.searcher.legs.dense, partial(_progress, emit, SAVING)
+    with task(emit, SAVING):
+        moved = await save(services.keeper, embeddings, scope.workspace, arguments.file, progress)
+    return _described(scope, arguments.file, moved)
+
+
+async def restore_workspace(services: Services, scope: Scope, arguments: RestoreArguments, emit: Emit) -> Result:
+    embeddings, progress = services.search.searcher.legs.dense, partial(_progress, emit, RESTORING)
+    with task(emit, RESTORING):
+        moved = await restore(services.keeper, embeddings, scope.workspace, arguments.file, arguments.replace, progress)
+    try:
+        await wait_for_indexes(services, scope, WaitArguments(), emit)
+    except Unavailable as error:
+        moved.notes.append(f"The restore is complete, and the indexes will catch up by themselves. For now, {error}")
+    return _described(scope, arguments.file, moved)
+
+
+def _progress(emit: Emit, label: str, done: int, total: int | None) -> None:
+    emit(Event("progress", label, done, total, "records"))
+
+
+def _described(scope: Scope, file: Path, moved: Moved) -> Result:
+    counts = {f"{kind}s": moved.counts[kind] for kind in (NODE, EDGE, PAYLOAD, VECTOR)}
+    return {"workspace": scope.workspace, "file": str(file), **counts, "notes": moved.notes}

@@ -1,0 +1,1 @@
+"""Backups: one workspace, whole, in one file."""
