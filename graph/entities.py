@@ -151,7 +151,9 @@ async def _declare(write: Write, drafts: Sequence[EntityDraft]) -> list[Outcome]
             stored = write.entities[id_]
             if stored and stored["basis"] != IMPLIED and not write.scope.reads(stored.get("audience")):
                 raise Forbidden("its key is taken by something that you may not read")
-            outcomes.append(Outcome(id_, describe(write, id_, draft, None)))
+            was_hidden = stored and not write.scope.reads(stored.get("audience"))
+            action = describe(write, id_, draft, None)
+            outcomes.append(Outcome(id_, "added" if was_hidden else action))
         except ThroughlineError as error:
             outcomes.append(Outcome(id_, "skipped", write.refuse(error, f"entity {draft.key.source_id[:80]!r}")))
     return outcomes
@@ -163,7 +165,7 @@ def imply(write: Write, end: End, support: Support) -> tuple[str, list[str]]:
     if isinstance(end, EntityDraft | Placeholder):
         describe(write, id_, end, support)
     elif _widen(entity := write.entity(id_), support.audience):
-        changed(write, entity)
+        changed(write, entity, audience=support.audience)
     ids = [alias_id(id_, alias) for alias in aliases_of(end)]
     return id_, [one for one in ids if (alias := write.aliases[one]) and alias.get("implied")]
 
@@ -196,14 +198,18 @@ def describe(write: Write, id_: str, end: EntityDraft | Placeholder, support: Su
     for alias in aliases_of(end):
         altered |= add_alias(write, entity, alias, support)
     if new or altered:
-        changed(write, entity, "added" if new else "changed")
+        changed(write, entity, "added" if new else "changed", support and support.audience)
     return "added" if new else "changed" if altered else "unchanged"
 
 
-def changed(write: Write, entity: Row, action: str = "changed") -> None:
-    """Store an entity whose description has changed, and follow that through to its identity and the indexes."""
+def changed(write: Write, entity: Row, action: str = "changed", audience: Audience = None) -> None:
+    """Store an entity whose description has changed, and follow that through to its identity and the indexes.
+
+    `audience` is who may read the cause. No one else learns of the change, from an event or from the entity's date.
+    """
     id_ = entity["id"]
-    entity["updated_at"] = write.now
+    if audience in (None, entity.get("audience")):
+        entity["updated_at"] = write.now
     write.save_entity(entity)
     write.reindex(id_)
     if entity.get("canonical_id"):
@@ -215,7 +221,7 @@ def changed(write: Write, entity: Row, action: str = "changed") -> None:
     elif id_ not in write.created:
         write.to_identify.add(id_)
     if not entity.get("latent") and (action != "changed" or id_ not in write.created):
-        write.record("entity", id_, action)
+        write.record("entity", id_, action, audience=audience)
 
 
 def _widen(entity: Row, audience: Audience) -> bool:
@@ -230,6 +236,8 @@ def _rename(write: Write, entity: Row, end: EntityDraft | Placeholder, support: 
     """A declaration outranks public evidence, which outranks limited evidence. Among equals the later one wins."""
     rank = 2 if support is None else 1 if support.audience is None else 0
     best = (entity.get("described_rank", -1), entity.get("described_at", DAWN))
+    if rank == 0 and entity.get("audience") is None:
+        return False
     values: Row
     if isinstance(end, Placeholder):
         # Guesses have no dates, so the choice among them goes by their spelling alone.
@@ -246,6 +254,8 @@ def _rename(write: Write, entity: Row, end: EntityDraft | Placeholder, support: 
     fills_gap = entity["metadata_json"] == "{}" and (rank > 0 or best[0] <= 0)
     if isinstance(end, EntityDraft) and end.metadata is not None and (wins or fills_gap):
         values["metadata_json"] = to_json(end.metadata)
+    elif rank > best[0] == 0:  # What limited evidence said of it does not become public with it.
+        values["metadata_json"] = "{}"
     altered = any(entity.get(name) != value for name, value in values.items())
     if wins and (rank, at) != best and (altered or rank != best[0] or not undated):
         entity.update(described_rank=rank, described_at=at)

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from graph import aliases
-from graph.audiences import widest
+from graph.audiences import Audience, widest
 from graph.database import Row
 from graph.edges import fact_of
 from graph.entities import IMPLIED, changed
@@ -18,19 +18,21 @@ async def check_support(write: Write) -> None:
         entity = write.entity(row["id"])
         if entity["basis"] == IMPLIED and not row["support"]:
             unsupported.append(entity["id"])
-        elif _narrow(write, entity, row["aliases"], row["support"]):
-            changed(write, entity)
+        elif readers := _narrow(write, entity, row["aliases"], row["support"]):
+            changed(write, entity, audience=widest(readers))
     await delete_entities(write, unsupported)
 
 
-def _narrow(write: Write, entity: Row, stored: list[Row], support: list[Row]) -> bool:
+def _narrow(write: Write, entity: Row, stored: list[Row], support: list[Row]) -> list[Audience]:
+    """The audiences, old and new, of whatever it alters."""
     before = dict(entity)
-    altered = False
+    altered: list[Audience] = []
     kept = []
     for alias in stored:
         grounds = [one["audience"] for one in support if alias["id"] in (one["alias_ids"] or ())]
         if alias.get("implied") and (not grounds or widest(grounds) != alias.get("audience")):
-            alias["audience"], altered = widest(grounds), True
+            altered += [alias.get("audience"), widest(grounds)]
+            alias["audience"] = widest(grounds)
             write.save_alias(alias["id"], alias if grounds else None)
         if grounds or not alias.get("implied"):
             kept.append(alias)
@@ -43,7 +45,9 @@ def _narrow(write: Write, entity: Row, stored: list[Row], support: list[Row]) ->
         }
         if names and aliases.alias_key(entity["name"]) not in names:
             entity.update(name=max(names.values()), described_rank=-1)
-    return altered or any(entity.get(name) != before.get(name) for name in ("audience", "name"))
+    if any(entity.get(name) != before.get(name) for name in ("audience", "name")):
+        altered += [before.get("audience"), entity.get("audience")]
+    return altered
 
 
 async def erase_evidence(write: Write, evidence: Sequence[Row]) -> None:
