@@ -72,7 +72,7 @@ def cost(executor: Executor[Any], max_page_size: int) -> int:
         if parent is schema.query_type:
             weight += WEIGHTS.get(getattr(defined.extensions.get("strawberry-definition"), "python_name", ""), 0)
         named = get_named_type(defined.type)
-        if not isinstance(get_nullable_type(defined.type), GraphQLList):  # type: ignore[call-overload]
+        if not isinstance(get_nullable_type(defined.type), GraphQLList):
             return weight + 1 + selections(named, node.selection_set, size)
         length = next(one for one in (size, page, UNSIZED) if one is not None)
         return weight + 1 + max(length, 0) * (1 + selections(named, node.selection_set, None))

@@ -7,6 +7,7 @@ from functools import lru_cache, partial
 from typing import Any
 
 from graphql import DocumentNode, GraphQLError, GraphQLSchema, GraphQLSyntaxError, get_operation_ast, parse, validate
+from graphql.validation.rules import overlapping_fields_can_be_merged
 
 from gateway.cost import cost
 from gateway.executor import BoundedExecutor
@@ -26,6 +27,9 @@ LONGEST_LOCATED = 200_000  # Finding an error's line reads the whole text, once 
 SMALL = 2000  # Characters, tokens or values. More is worked on in a thread, so that other requests go on.
 LONGEST_MESSAGE = 2000
 MOST_ERRORS = 1000
+
+# Validation compares every two fields of one name. Its own bound on that work allows more than two seconds.
+overlapping_fields_can_be_merged.MAX_COMPLEXITY_BUDGET = 100_000
 
 CORE_SCHEMA: GraphQLSchema = schema._schema
 
@@ -64,7 +68,7 @@ def _prepare(query: str, limits: Limits, served: GraphQLSchema) -> DocumentNode:
         raise _refusal(PastLimit("depth", "the operation is nested too deeply")) from error
     except PastLimit as error:
         raise _refusal(error) from error
-    if errors and errors[0].message == "Validation aborted.":  # graphql-core's own bound on its quadratic rule.
+    if errors and errors[0].message == "Validation aborted.":  # By the budget above.
         raise _refusal(PastLimit("fields", "the operation repeats its fields or nests its fragments too often"))
     if errors:
         raise Refused(errors, "GRAPHQL_VALIDATION_FAILED")

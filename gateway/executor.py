@@ -47,7 +47,7 @@ class BoundedExecutor(Executor[Any]):
             raise PastLimit("answer", f"the answer has more than {settings.max_answer_fields:,} fields. {advice}")
         raise PastLimit("time", f"the operation took longer than {seconds:g} s. {advice}")
 
-    def execute_fields(self, parent_type: Any, source_value: Any, path: Any, grouped: Any, position: Any) -> Any:  # type: ignore[override]
+    def execute_fields(self, parent_type: Any, source_value: Any, path: Any, grouped: Any, position: Any) -> Any:
         self._room -= len(grouped)
         # The clock is read here too, since a timer cannot fire while objects that are already loaded are resolved.
         if self._room < 0 or time.monotonic() > self._ends:

@@ -49,6 +49,7 @@ class Limits:
     max_depth: int
     max_fields: int
     max_aliases: int
+    max_representations: int
 
     @classmethod
     def of(cls, settings: Settings) -> Self:
@@ -79,6 +80,26 @@ def check_text(query: str, limits: Limits) -> None:
     _check_aliases(aliases, limits)
     if names > 4 * limits.max_fields:  # A field may come with an alias, a directive or a fragment's heading.
         raise PastLimit("fields", f"the operation selects more than {limits.max_fields:,} fields")
+    _check_list("a list", _longest_list(tokens), limits.max_representations)
+
+
+def _longest_list(tokens: list[str]) -> int:
+    longest = 0
+    opened: list[list[Any]] = [["{", 0]]  # Each bracket that is open, and the values in it so far.
+    for token in tokens:
+        if token in "]}" and len(opened) > 1:
+            bracket, items = opened.pop()
+            longest = max(longest, items) if bracket == "[" else longest
+        elif token not in "$#":
+            opened[-1][1] += 1
+            if token in "[{":
+                opened.append([token, 0])
+    return longest
+
+
+def _check_list(name: str, items: int, max_representations: int) -> None:
+    if items > (most := max(MOST_ITEMS, max_representations)):
+        raise PastLimit("items", f"{name} has {items:,} items; send up to {most:,} at a time")
 
 
 def check_shape(document: DocumentNode, limits: Limits) -> None:
@@ -122,7 +143,6 @@ def count_values(
     schema: GraphQLSchema, operation: OperationDefinitionNode, variables: Mapping[str, Any], settings: Settings
 ) -> int:
     """How many values the variables hold, if they are not too many to coerce. A JSON scalar is one."""
-    longest = max(MOST_ITEMS, settings.max_representations)
     waiting: list[tuple[str, Any, Any]] = [
         (name, variables[name], type_from_ast(schema, one.type))
         for one in operation.variable_definitions or ()
@@ -134,8 +154,7 @@ def count_values(
         type_ = type_.of_type if isinstance(type_, GraphQLNonNull) else type_
         if isinstance(type_, GraphQLList):
             items = value if isinstance(value, list | tuple) else [value]
-            if len(items) > longest:
-                raise PastLimit("items", f"{name} has {len(items):,} items; send up to {longest:,} at a time")
+            _check_list(name, len(items), settings.max_representations)
             count += len(items)
             waiting += [(name, item, type_.of_type) for item in items if isinstance(item, dict)]
         elif isinstance(type_, GraphQLInputObjectType) and isinstance(value, dict):

@@ -111,6 +111,6 @@ def prefixed_schema(prefix: str) -> GraphQLSchema:
     kept |= {str(one.type).strip("[]!") for directive in original.directives for one in directive.args.values()}
     copies = {name: renamed(type_) for name, type_ in original.type_map.items() if name not in kept}
     roots = {root.lower(): reference(original.get_type(root)) for root in ROOTS}
-    served = GraphQLSchema(**{**original.to_kwargs(), **roots, "types": list(copies.values())})  # type: ignore[arg-type]
+    served = GraphQLSchema(**{**original.to_kwargs(), **roots, "types": list(copies.values())})
     served._strawberry_schema = schema  # type: ignore[attr-defined]
     return served

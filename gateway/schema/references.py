@@ -19,7 +19,7 @@ UNTYPED_SOURCES = ("placeholder", "latent")  # A placeholder's type is a guess, 
 
 
 class Subgraph(strawberry.federation.Schema):
-    def entities_resolver(self, info: Info, representations: list[FederationAny]) -> list[Any]:  # type: ignore[override]
+    def entities_resolver(self, info: Info, representations: list[FederationAny]) -> list[Any]:
         """A bad representation fails alone. The rest go through the loaders, so they are scoped and read together."""
         most = info.context.services.settings.max_representations
         if len(representations) > most:

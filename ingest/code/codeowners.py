@@ -13,6 +13,7 @@ MAX_BYTES = 3 * 2**20  # GitHub ignores a larger file.
 Pattern = tuple[tuple[str, ...], bool, bool]  # What a rule matches, however it was spelled.
 
 _WORD = re.compile(r"(?:\\.|\S)+")
+_NOT_PLAIN = re.compile(r"\\.|[*?]")
 _OWNER = re.compile(r"@[A-Za-z0-9][\w-]*(?:/[\w.-]+)?|[^@\s]+@[\w-]+(?:\.[\w-]+)+")
 _ESCAPED = re.compile(r"\\(.)")
 
@@ -44,6 +45,8 @@ class _Node:
     """A place in the tree of all patterns. Matching walks it, so a path costs the same however many rules there are."""
 
     repeats: bool = False  # It stands for `**`.
+    piece: str = ""  # A name that matches its glob holds this,
+    shortest: int = 0  # and is at least so long. Checking those first spares compiling most globs.
     names: dict[str, "_Node"] = field(default_factory=dict)
     globs: dict[str, "_Node"] = field(default_factory=dict)
     deep: "_Node | None" = None
@@ -81,6 +84,7 @@ class CodeOwners:
 
     def _enter(self, folder: str) -> tuple[set[_Node], Rule | None]:
         """The patterns still in play inside a folder, and the last rule that covers all of it."""
+        folder = folder.lstrip("/")
         if folder not in self._folders:
             path = ""
             for name in folder.split("/"):
@@ -108,12 +112,13 @@ def _parse(line: str, number: int, offset: int) -> Rule | None:
         if not _OWNER.fullmatch(owner):
             raise ValueError(f"{owner[:80]} is not @user, @org/team or an email address")
     parts = pattern.removeprefix("/").removesuffix("/").split("/")
-    if any(_ESCAPED.sub(r"\1", part) in ("", ".", "..") or "\\/" in pattern for part in parts):
+    if "\\/" in pattern or any(_ESCAPED.sub(r"\1", part) in ("", ".", "..") for part in parts):
         raise ValueError(f"{pattern[:80]} matches no path; write it from the root, as in /docs/, or * for everything")
     anchored = "/" in pattern.removesuffix("/")
     folders_only = pattern.endswith("/")
     while len(parts) > 1 and parts[-1] == "**":
-        parts, folders_only = parts[:-1], True
+        parts.pop()
+        folders_only = True
     if parts == ["**"]:
         parts, anchored, folders_only = ["*"], False, False
     distinct = tuple({owner.lower(): owner for owner in owners}.values())
@@ -133,7 +138,8 @@ def _insert(node: _Node, rule: Rule) -> None:
                 node = node.deep
         elif _is_glob(part):
             glob = _ESCAPED.sub(lambda match: f"[{match[1]}]" if match[1] in "*?[" else match[1], part)
-            node = node.globs.setdefault(glob, _Node())
+            pieces = _NOT_PLAIN.split(part)
+            node = node.globs.setdefault(glob, _Node(piece=max(pieces, key=len), shortest=sum(map(len, pieces))))
         else:
             node = node.names.setdefault(_ESCAPED.sub(r"\1", part), _Node())
     if not rule.folders_only:
@@ -157,7 +163,8 @@ def _step(nodes: set[_Node], name: str | None) -> set[_Node]:
         if name is not None and name in node.names:
             reached.update(_with_deep(node.names[name]))
         for glob, child in node.globs.items():
-            if glob == "*" or (name is not None and fnmatch.fnmatchcase(name, glob)):
+            may_match = name is not None and child.piece in name and len(name) >= child.shortest
+            if glob == "*" or (may_match and fnmatch.fnmatchcase(name or "", glob)):
                 reached.update(_with_deep(child))
     return reached
 

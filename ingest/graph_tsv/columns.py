@@ -35,7 +35,7 @@ LINK_TYPES = {
 ITEM_DEFAULTS = {"type": "item", "schema": "1.0"}
 LINK_DEFAULTS = {"type": "link", "stance": "link", "schema": "1.0"}
 
-_DECIMAL = re.compile(r"[+-]?(?:[0-9]+[.,]?[0-9]*|[.,][0-9]+)(?:e[+-]?[0-9]+)?")
+_DECIMAL = re.compile(r"[+-]?(?:[0-9]++[.,]?[0-9]*+|[.,][0-9]+)(?:e[+-]?[0-9]+)?")
 _THOUSANDS = re.compile(r"[+-]?[1-9][0-9]{0,2},[0-9]{3}")
 _NO_NUMBER = ("", "n/a", "na")
 

@@ -7,6 +7,7 @@ import httpx
 
 from gateway.app import create_app
 from gateway.execution import CORE_SCHEMA
+from gateway.server import listen, serving, url_of
 
 
 class Api:
@@ -20,6 +21,15 @@ class Api:
         transport = httpx.ASGITransport(create_app(replace(services, settings=settings)))
         async with httpx.AsyncClient(transport=transport, base_url="http://localhost") as http:
             yield cls(http, services, scope)
+
+    @staticmethod
+    @asynccontextmanager
+    async def listening(services, scope, **settings):
+        """The URL of the same application on a port, for what needs a real connection."""
+        settings = services.settings.model_copy(update={"workspace": scope.workspace, **settings})
+        with listen("127.0.0.1", 0) as listener:
+            async with serving(create_app(replace(services, settings=settings)), listener):
+                yield url_of(listener)
 
     async def send(self, query, /, **variables):
         return (await self.http.post("/graphql", json={"query": query, "variables": variables})).json()

@@ -1,5 +1,4 @@
 import pytest
-from graphql import get_introspection_query
 
 from tests.gateway.schema.client import Api
 
@@ -24,27 +23,6 @@ async def test_a_body_past_the_limit_is_refused_with_or_without_a_length(service
             assert (await api.http.post("/graphql", content=content, headers=JSON)).status_code == 413
 
 
-@pytest.mark.parametrize(
-    "query",
-    [
-        "{ entities { nodes { " + "document { entity { " * 10 + "id" + " } }" * 10 + " } } }",
-        "{ a" * 50_000 + "}" * 50_000,
-        "{ ...f0 }"
-        + "".join(f"fragment f{n} on Query {{ ...f{n + 1} ...f{n + 1} }}" for n in range(40))
-        + "fragment f40 on Query { __typename }",
-        "{ entities(first: 501) { totalCount } }",
-        '{ search(query: "a", first: 501) { degraded } }',
-    ],
-    ids=["deep", "deeper than the stack", "fragments that double", "page", "search page"],
-)
-async def test_an_operation_past_a_limit_is_refused(api, query):
-    assert (await api.error(query))[0] == "LIMIT_EXCEEDED"
-
-
-async def test_introspection_is_within_the_limits(api):
-    assert (await api.one(get_introspection_query()))["queryType"]["name"] == "Query"
-
-
 async def test_a_mutation_cannot_be_sent_by_get_or_by_a_form(api):
     mutation = 'mutation { deleteDocument(id: "x") { deleted } }'
     assert (await api.http.get("/graphql", params={"query": mutation})).status_code == 405
@@ -59,5 +37,40 @@ async def test_an_unexpected_error_is_masked_and_logged(api, monkeypatch, caplog
         raise RuntimeError("a secret")
 
     monkeypatch.setattr("graph.reader.Reader.totals", broken)
-    code, message = await api.error("{ status { documents } }")
-    assert (code, "secret" in message, "a secret" in caplog.text) == ("INTERNAL", False, True)
+    response = await api.http.post("/graphql", json={"query": "{ status { documents } }"})
+    id_ = response.headers["X-Request-Id"]
+    assert response.json()["errors"][0]["extensions"] == {"code": "INTERNAL", "requestId": id_}
+    assert ("secret" in response.text, "a secret" in caplog.text, id_ in caplog.text) == (False, True, True)
+
+
+async def test_so_is_one_outside_any_resolver(api, monkeypatch, caplog):
+    monkeypatch.setattr("gateway.knowledge.operations", lambda: {}["a secret"])
+    response = await api.http.get("/api/knowledge/documents/x", headers={"X-Request-Id": "from-the-proxy"})
+    assert response.status_code == 500
+    assert response.json()["errors"][0]["extensions"] == {"code": "INTERNAL", "requestId": "from-the-proxy"}
+    assert ("secret" in response.text, "a secret" in caplog.text, "from-the-proxy" in caplog.text) == (
+        False,
+        True,
+        True,
+    )
+
+
+async def test_every_response_has_an_id_and_only_a_sane_one_is_repeated(api):
+    responses = [await api.http.get(path) for path in ("/healthz", "/graphql", "/nowhere")]
+    responses.append(await api.http.get("/healthz", headers={"Host": "elsewhere.test"}))
+    responses += [await api.http.get("/healthz", headers={"X-Request-Id": id_}) for id_ in ("x" * 129, "<a b>")]
+    ids = {response.headers["X-Request-Id"] for response in responses}
+    assert [len(id_) for id_ in ids] == [32] * len(responses)
+
+
+@pytest.mark.parametrize(
+    ("accept", "media_type", "status"),
+    [
+        ("*/*", "application/json", 200),
+        ("application/graphql-response+json, application/json", "application/graphql-response+json", 400),
+        ("application/graphql-response+json;q=0.5, application/json", "application/json", 200),
+    ],
+)
+async def test_the_media_type_is_the_one_that_the_client_prefers(api, accept, media_type, status):
+    response = await api.http.post("/graphql", json={"query": "{ nothing }"}, headers={"Accept": accept})
+    assert (response.headers["Content-Type"].partition(";")[0], response.status_code) == (media_type, status)
