@@ -24,6 +24,7 @@ from graph.gate import WriteResult, check_size, write_batch
 from graph.ids import entity_id
 from graph.imports import ImportRecord, Imports
 from graph.jobs import IndexQueue
+from graph.keys import Keys
 from graph.memory import Memory
 from graph.ontology import load_ontology
 from graph.reader import Reader
@@ -50,6 +51,7 @@ class Graph:
         self.jobs = IndexQueue(database)
         self.sync_states, self.deliveries = SyncStates(database), Deliveries(database)
         self.retrievals = RetrievalLog(database)
+        self.keys = Keys(database)
         self.imports = Imports(database, lambda workspace: self.import_feed.wake(workspace))
         self.import_feed: Feed[ImportRecord] = Feed(self.imports)
         self.change_feed = Feed(Commits(database))
@@ -117,7 +119,7 @@ class Graph:
         """Erase all that came from an origin or a source, a part at a time. Returns how many entities went."""
         if (origin is None) == (source is None):
             raise InvalidInput("name either an origin or a source")
-        erased = await self._in_parts(scope, lambda write: erase_source_part(write, origin, source))
+        erased = await self._in_parts(scope, lambda write: erase_source_part(write, origin, source, scope))
         await self.deliveries.erase(scope.workspace, origin, source)
         await self.sync_states.erase(scope.workspace, origin, source)
         await self.imports.erase(scope.workspace, origin, source)
@@ -125,7 +127,7 @@ class Graph:
         return erased
 
     async def erase_workspace(self, scope: Scope) -> int:
-        erased = await self._in_parts(scope, erase_workspace_part)
+        erased = await self._in_parts(scope, lambda write: erase_workspace_part(write, scope))
         await self.deliveries.erase(scope.workspace)
         await self.retrievals.erase(scope.workspace)
         await self.sync_states.erase(scope.workspace)
@@ -143,10 +145,11 @@ class Graph:
         return {ids[id_] for id_ in found}
 
     async def _in_parts(self, scope: Scope, work: Callable[[Write], Awaitable[int | None]]) -> int:
-        if scope.groups is not None:
-            raise Forbidden("only a caller who may read everything may erase a whole source or workspace")
+        """It is erased whole, whatever the admin's groups, since half an erasure must not pass for one."""
+        if not scope.has("admin"):
+            raise Forbidden("only an admin may erase a whole source or workspace")
         total = 0
-        while (erased := await self.transact(scope, work)) is not None:
+        while (erased := await self.transact(replace(scope, groups=None), work)) is not None:
             total += erased
         return total
 

@@ -13,6 +13,7 @@ CREATE CONSTRAINT change_seq IF NOT EXISTS FOR (n:Change) REQUIRE (n.workspace_i
 CREATE CONSTRAINT review_id IF NOT EXISTS FOR (n:ReviewItem) REQUIRE n.id IS UNIQUE;
 CREATE CONSTRAINT sync_id IF NOT EXISTS FOR (n:SyncState) REQUIRE n.id IS UNIQUE;
 CREATE CONSTRAINT delivery_id IF NOT EXISTS FOR (n:Delivery) REQUIRE n.id IS UNIQUE;
+CREATE CONSTRAINT key_id IF NOT EXISTS FOR (n:ApiKey) REQUIRE n.id IS UNIQUE;
 CREATE CONSTRAINT embeddings_id IF NOT EXISTS FOR (n:Embeddings) REQUIRE n.id IS UNIQUE;
 CREATE INDEX entity_listing IF NOT EXISTS FOR (n:Entity) ON (n.workspace_id, n.sort_key);
 CREATE INDEX entity_origin IF NOT EXISTS FOR (n:Entity) ON (n.workspace_id, n.origin);

@@ -1,0 +1,160 @@
+"""The arguments with which each root field, `_entities` type and route is tried. `t` is a Target."""
+
+from dataclasses import asdict, dataclass
+
+from tests.gateway.schema.client import iso, link, page
+
+NOW_AND_THEN = ({}, {"asOf": iso(2021)}, {"knownAt": iso(2999)})
+
+
+@dataclass(frozen=True)
+class Target:
+    """Things to ask for. `anchor` is an entity that the asker can read."""
+
+    anchor: str
+    document: str
+    service: str
+    person: str
+    relationship: str
+    ended: str
+    belief: str
+    statement: str
+    review: str
+    search: str
+    feedback: str
+    letter: str
+    word: str
+    email: str
+    source: str
+    actor: str
+    workspace: str
+
+    IDS = ("document", "service", "person", "relationship", "ended", "belief", "statement", "review")
+
+    def ids(self):
+        return {name: id_ for name, id_ in asdict(self).items() if name in (*self.IDS, "search", "feedback", "letter")}
+
+    @property
+    def entities(self):
+        return [self.document, self.service, self.person, self.belief]
+
+
+def by_id(*ids):
+    return [{"id": id_} for id_ in ids]
+
+
+def plain(t):
+    return [{}]
+
+
+def deciding(*ids, **more):
+    return [{"input": {"ids": [id_], **more}} for id_ in ids]
+
+
+REFERENCES = {
+    "Entity": lambda t: [*by_id(t.service, t.document), {"type": "service", "source": "manual", "sourceId": t.word}],
+    "Document": lambda t: by_id(t.document),
+    "Relationship": lambda t: by_id(t.relationship, t.ended),
+    "Belief": lambda t: by_id(t.belief),
+}
+
+QUERIES = {
+    "_entities": lambda t: [
+        {"representations": [{"__typename": name, **key} for name, keys in REFERENCES.items() for key in keys(t)]}
+    ],
+    "_service": plain,
+    "search": lambda t: [
+        *({"query": f"who owns {t.word}", "mode": mode, "first": 50} for mode in ("KNOWLEDGE", "GRAPH", "HYBRID")),
+        *({"query": query, "first": 50} for query in (f"label:{t.word}", f'"{t.word}"', f"from:{t.email}", t.document)),
+        {"query": f"what depends on {t.word}", "asOf": iso(2021), "first": 50, "filter": {"includeArchived": True}},
+    ],
+    "similar": lambda t: [{"id": t.document, "first": 50}],
+    "suggest": lambda t: [{"query": t.word[:4]}, {"query": t.email[:6]}],
+    "status": plain,
+    "entity": lambda t: by_id(*t.entities),
+    "document": lambda t: by_id(t.document),
+    "relationship": lambda t: by_id(t.relationship, t.ended),
+    "resolve": lambda t: [{"name": name} for name in (t.word, t.word[:4], t.email, t.document)],
+    "entities": lambda t: [{"first": 100}, {"type": "person", "first": 1}],
+    "neighborhood": lambda t: [{"seeds": t.entities, "maxHops": 3, **when} for when in NOW_AND_THEN],
+    "paths": lambda t: [{"from": t.anchor, "to": end} for end in (t.document, t.person, t.service)],
+    "beliefs": lambda t: [{}, {"status": "ACTIVE"}],
+    "belief": lambda t: by_id(t.belief),
+    "beliefHealth": plain,
+    "statements": lambda t: [{"state": "ANY"}, {"state": "ARCHIVED"}],
+    "statement": lambda t: by_id(t.statement, t.belief),
+    "statementStatistics": plain,
+    "reviewQueue": lambda t: [{"status": status} for status in ("OPEN", "ACCEPTED", "REJECTED")],
+    "changes": lambda t: [{"first": 500}],
+    "auditLog": lambda t: [{"first": 500}, *({"about": id_} for id_ in (t.belief, t.ended, t.service, t.review))],
+    "retrievalLogs": lambda t: [{}, {"actor": t.actor}],
+    "retrievalLog": lambda t: by_id(t.search),
+    "feedback": lambda t: [{}, {"entityId": t.document}, {"actor": t.actor}],
+    "feedbackTotals": lambda t: [{}, {"entityId": t.document}, {"actor": t.actor}],
+    "origins": plain,
+    "syncSources": plain,
+    "deadLetters": plain,
+    "imports": plain,
+    "ontology": plain,
+}
+
+MUTATIONS = {
+    "upsertDocuments": lambda t: [
+        {"input": [page("Probe", entities=[{"entityId": id_, "role": "MENTIONED"}])]} for id_ in (t.service, t.document)
+    ],
+    "upsertEntities": lambda t: [
+        {"input": [{"type": "person", "name": "Probe", "aliases": [{"type": "email", "value": t.email}]}]}
+    ],
+    "upsertRelationships": lambda t: [
+        {"input": [link(t.anchor, "RELATES_TO", t.service)]},
+        {"input": [link(t.document, "REFERENCES", t.anchor, evidence=[{"documentId": t.document}])]},
+    ],
+    "deleteDocument": lambda t: by_id(t.document),
+    "mergeEntities": lambda t: [
+        {"input": {"duplicate": one, "into": other}} for one, other in ((t.anchor, t.service), (t.service, t.anchor))
+    ],
+    "unmergeEntity": lambda t: [{"input": {"id": t.person}}],
+    "endRelationships": lambda t: deciding(t.relationship),
+    "retractRelationships": lambda t: deciding(t.relationship, t.ended),
+    "upsertBeliefs": lambda t: [
+        {"input": [{"type": "THEME", "text": "Probe often.", "evidence": [{"documentId": t.document}]}]}
+    ],
+    "confirmBeliefs": lambda t: deciding(t.belief),
+    "rejectBeliefs": lambda t: deciding(t.belief),
+    "upsertStatements": lambda t: [{"input": [{"content": "Probe.", "stance": "FACT", "sourceId": t.word}]}],
+    "archiveStatements": lambda t: deciding(t.statement),
+    "restoreStatements": lambda t: deciding(t.statement),
+    "acceptReviewItems": lambda t: deciding(t.review),
+    "rejectReviewItems": lambda t: deciding(t.review),
+    "giveFeedback": lambda t: [
+        {"input": {"entityId": t.document, "useful": True, "query": "probe"}},
+        {"input": {"entityId": t.anchor, "useful": True, "searchId": t.search}},
+    ],
+    "removeFeedback": lambda t: deciding(t.feedback),
+    "eraseEntities": lambda t: deciding(*t.entities),
+    "eraseSource": lambda t: [{"input": {"source": t.source}}, {"input": {"origin": t.source}}],
+    "eraseWorkspace": lambda t: [{"input": {"workspace": t.workspace}}],
+    "syncNow": lambda t: [{"input": {"names": ["tracker"]}}],
+    "retryDeadLetters": lambda t: deciding(t.letter),
+    "discardDeadLetters": lambda t: deciding(t.letter),
+    "extendOntology": lambda t: [{"input": {"entityTypes": [{"name": "probe"}]}}],
+}
+# An admin may do these in its own workspace whatever its groups, so only another workspace's admin tries them.
+WORKSPACE_WIDE = ("eraseSource", "eraseWorkspace", "retryDeadLetters", "discardDeadLetters")
+
+SUBSCRIPTIONS = {name: {"afterSeq": 0} for name in ("changes", "reviewItems", "imports")}
+
+ROUTES = {
+    "/api/knowledge/documents/{id}": lambda t: [("GET", f"/api/knowledge/documents/{t.document}", None)],
+    "/api/knowledge/chunks": lambda t: [("GET", f"/api/knowledge/chunks?documentId={t.document}", None)],
+    "/api/knowledge/search": lambda t: [
+        ("POST", "/api/knowledge/search", {"query": t.word, "first": 50, "facets": True, "explain": True, "mode": mode})
+        for mode in ("knowledge", "hybrid")
+    ],
+    "/subgraph": lambda t: [
+        ("POST", "/subgraph", {"query": SUBGRAPH, "variables": {"r": [{"__typename": "TlDocument", "id": t.document}]}})
+    ],
+}
+SUBGRAPH = "query($r: [_Any!]!) { _entities(representations: $r) { ... on TlDocument { id title text } } }"
+# /graphql is tried field by field. The rest take no workspace's credential, and test_keys.py covers them.
+OTHER_ROUTES = ("/graphql", "/", "/healthz", "/readyz", "/metrics", "/webhooks/{name}", "/webhooks/{name}/")
