@@ -84,7 +84,7 @@ class DataFolder:
             lock.release()
 
     def living_owner(self) -> Owner | None:
-        """Without touching the lock. An owner that was killed leaves its record, and another may come to have its id."""
+        """Without touching the lock. A killed owner leaves its record, and another process may get its id."""
         import psutil
 
         with suppress(OSError, TypeError, psutil.Error):

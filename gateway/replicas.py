@@ -5,6 +5,7 @@ A lease says where the vectors are. Whoever would keep them elsewhere is refused
 
 import asyncio
 import logging
+import time
 from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager, suppress
 
@@ -19,6 +20,7 @@ from search.remote_edge import EdgeOwner
 log = logging.getLogger(__name__)
 
 LEASE = "vectors"
+RENEW_SECONDS = LEASE_SECONDS / 5
 SERVER = "a Qdrant server"
 CURE = (
     "Give both the same THROUGHLINE_QDRANT_URL. Or share the Edge folder: on one machine, give both the same "
@@ -45,11 +47,8 @@ def edge_owner(settings: Settings) -> Callable[[], EdgeOwner | None] | None:
 @asynccontextmanager
 async def sharing_vectors(settings: Settings, queue: IndexQueue) -> AsyncIterator[None]:
     if settings.edge_url:
-        if not settings.edge_key and (await queue.lease_state(LEASE))[0] != _place(settings):
-            raise ThroughlineError(
-                f"The data folder {settings.data_dir} is in use by a gateway with another Neo4j. "
-                "Stop that gateway, or use another --data-dir."
-            )
+        if not settings.edge_key:
+            await _check_owner(settings, queue)
         yield
         return
     place = _place(settings)
@@ -72,6 +71,18 @@ def _place(settings: Settings) -> str:
     return digest(DataFolder(settings.data_dir).secret("identity"), str(settings.data_dir))
 
 
+async def _check_owner(settings: Settings, queue: IndexQueue) -> None:
+    """The owner of this data folder holds the lease if it uses this Neo4j, unless an outage has just let it lapse."""
+    place, patience = _place(settings), time.monotonic() + 2 * RENEW_SECONDS
+    while (await queue.lease_state(LEASE))[0] != place:
+        if time.monotonic() > patience:
+            raise ThroughlineError(
+                f"The data folder {settings.data_dir} is in use by a gateway with another Neo4j or Qdrant. "
+                "Stop that gateway, or use another --data-dir."
+            )
+        await asyncio.sleep(POLL_SECONDS)
+
+
 async def _claim(queue: IndexQueue, place: str) -> None:
     """The lease of a process that was killed is waited out. One that is being renewed has a live holder."""
     first = None
@@ -89,7 +100,7 @@ async def _claim(queue: IndexQueue, place: str) -> None:
 async def _renew(queue: IndexQueue, place: str) -> None:
     held = True
     while True:
-        await asyncio.sleep(LEASE_SECONDS / 5)
+        await asyncio.sleep(RENEW_SECONDS)
         with suppress(Unavailable):
             had, held = held, await queue.lease(LEASE, place, LEASE_SECONDS)
             if had and not held:

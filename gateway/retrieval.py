@@ -3,6 +3,7 @@
 import asyncio
 from dataclasses import replace
 
+from gateway.monitoring.meters import count_search
 from gateway.services import Services
 from graph import times
 from graph.errors import InvalidInput, LimitExceeded, NotFound, Unavailable
@@ -10,6 +11,7 @@ from graph.feedback import FeedbackRecord
 from graph.ids import random_id
 from graph.records import Scope
 from graph.retrievals import FLUSH_SECONDS, LoggedHit, Retrieval
+from graph.spans import span
 from ingest.text import clean
 from search.lifts import lifts, terms
 from search.query import MAX_QUERY_LENGTH
@@ -24,9 +26,11 @@ async def search_for(services: Services, scope: Scope, request: SearchRequest) -
     """Apply the caller's feedback, search, and log it. The result has an `id` if it was logged."""
     settings, started = services.settings, times.now()
     lifted = await _lifts(services, scope, request.query) if settings.feedback_lifts else {}
-    result = await services.search.searcher.search(scope, replace(request, lifts=lifted) if lifted else request)
+    with span("search", {"throughline.search.mode": request.mode}):
+        result = await services.search.searcher.search(scope, replace(request, lifts=lifted) if lifted else request)
     if lifted is None:
         result = replace(result, degraded=sorted([*result.degraded, "feedback"]))
+    count_search(request.mode, result)
     if settings.retrieval_log_days:
         retrieval = _retrieval(scope, request, result, started)
         if services.graph.retrievals.add(retrieval):

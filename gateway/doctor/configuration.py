@@ -8,13 +8,13 @@ from gateway.config import config_file
 from gateway.doctor.findings import Finding, fault, ok, warning
 from gateway.settings import PREFIX, Settings
 from ingest.live.config_file import BadConfig
-from ingest.live.sources import Source
+from ingest.live.sources import PathConfig, Source
 
 NAMES = [name.upper() for name in Settings.model_fields]
 
 
 def sources(settings: Settings) -> list[Source]:
-    """None, if the file is at fault."""
+    """Empty if the file is at fault."""
     try:
         return config_file(settings).current().sources(settings.workspace)
     except BadConfig:
@@ -64,5 +64,5 @@ def _source(source: Source) -> Iterator[Finding]:
         if not os.environ.get(name, "").strip():
             detail = f"The source {source.name} reads {name}, which is not set"
             yield fault("config file", detail, "Set it where the gateway runs, and restart that.")
-    if source.config.kind == "path" and not os.path.exists(path := source.config.location()):
+    if isinstance(source.config, PathConfig) and not os.path.exists(path := source.config.path):
         yield fault("config file", f"The source {source.name} reads {path}, which is not there", "Correct its path.")

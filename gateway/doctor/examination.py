@@ -6,6 +6,7 @@ from dataclasses import replace
 
 from gateway.doctor import configuration, indexes, machine, models, stores
 from gateway.doctor.findings import Finding, fault
+from gateway.doctor.issuer import issuer
 from gateway.monitoring.logs import secrets_of, without
 from gateway.services import Services
 from gateway.settings import Settings, reveal
@@ -21,6 +22,7 @@ async def examine(settings: Settings, running: Services | None = None) -> list[F
         "config file": _listed(configuration.config, settings),
         "embedder": models.embedder(settings),
         "reranker": models.reranker(settings),
+        "issuer": issuer(settings),
         "raw store": asyncio.to_thread(stores.raw_store, settings),
         "meilisearch": _meilisearch(settings, running),
         "qdrant": _qdrant(settings, running),
@@ -56,6 +58,8 @@ async def _meilisearch(settings: Settings, running: Services | None) -> Finding:
 async def _qdrant(settings: Settings, running: Services | None) -> Finding:
     if settings.qdrant_url:
         return await indexes.qdrant(settings, settings.qdrant_url)
+    if settings.edge_url and (key := reveal(settings.edge_key)):
+        return await indexes.shared_edge(settings.edge_url, key)
     return indexes.edge((await running.search.health())["qdrant"] if running else None)
 
 

@@ -1,5 +1,6 @@
 """Meilisearch and Qdrant, asked only what changes nothing: opening an index would create it."""
 
+import asyncio
 import shutil
 from importlib import metadata
 from urllib.parse import urlsplit
@@ -11,6 +12,7 @@ from gateway.engines import meilisearch as local
 from gateway.engines.conda import installed_program
 from gateway.settings import PREFIX, Settings, reveal
 from search.loopback import is_loopback_url
+from search.remote_edge import EdgeOwner, RemoteEdge
 
 SECONDS = 10
 OLDEST_MEILISEARCH = (1, 5)
@@ -79,6 +81,22 @@ def edge(answers: bool | None) -> Finding:
     if answers is False:
         return fault("qdrant", f"{name} does not answer", "The gateway restarts it, and its log has the cause.")
     return ok("qdrant", f"{name} answers" if answers else f"{name} is installed, and not running now")
+
+
+async def shared_edge(url: str, key: str) -> Finding:
+    """An empty request is refused only after the key has been taken, and opens no collection."""
+    remote = RemoteEdge(lambda: EdgeOwner(url, key))
+    try:
+        async with asyncio.timeout(SECONDS):
+            cause = (await remote.answer(b"{}")).get("unavailable")
+    except TimeoutError:
+        cause = f"there was no answer in {SECONDS} s"
+    finally:
+        await remote.close()
+    if cause:
+        cure = f"Start that gateway, or correct {PREFIX}EDGE_URL and {PREFIX}EDGE_KEY."
+        return fault("qdrant", f"The shared Qdrant Edge cannot be used: {cause}", cure)
+    return ok("qdrant", f"Qdrant Edge, through the gateway at {url}")
 
 
 def _recent(check: str, version: str, url: str, oldest: tuple[int, int]) -> Finding:

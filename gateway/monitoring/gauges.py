@@ -38,7 +38,7 @@ class Gauges:
                 self._stale_at = time.monotonic() + FRESH_SECONDS
 
     async def _stored(self) -> list[Metric]:
-        """None while Neo4j does not answer, since an old figure would pass for a current one."""
+        """Empty while Neo4j does not answer, since an old figure would pass for a current one."""
         try:
             async with asyncio.timeout(READ_SECONDS):
                 vitals, failures = await read_vitals(self._services.database), await self._sync_failures()

@@ -94,6 +94,12 @@ def test_search_and_status_go_through_the_running_gateway(gateway):
     assert re.search(r"Documents +2\n", throughline("status", "--data-dir", gateway.data).stdout)
 
 
+def test_doctor_asks_the_running_gateway_about_its_engines(gateway):
+    done = throughline("doctor", "--data-dir", gateway.data)
+    assert done.returncode == 0, done.stdout
+    assert re.search(r"ok +neo4j +5\.26\.\d+ community", done.stdout) and re.search(r"ok +dead letters", done.stdout)
+
+
 def test_one_bad_source_fails_the_command_but_not_the_other_sources(gateway, scope, tmp_path):
     write_notes(tmp_path / "good", one="# One\nThe first note.")
     where = ["--data-dir", gateway.data, "--workspace", scope.workspace, "--json"]
@@ -213,17 +219,21 @@ async def test_no_engine_outlives_a_killed_gateway_and_a_command_then_runs_alone
     assert not any(map(is_running, engines))
 
 
-async def test_up_waits_for_a_short_command_and_stops_its_engines_when_told_to(tmp_path):
+async def test_up_waits_for_a_short_command_and_stops_its_engines_when_told_to(tmp_path, monkeypatch):
+    monkeypatch.setenv("THROUGHLINE_LOG_FORMAT", "json")
     data, log = tmp_path / "data", tmp_path / "up.log"
     with in_background(log, "up", "--data-dir", data, "--port", 0) as process:
         with DataFolder(data).own():
             await printed(process, log, f"in use by process {os.getpid()}. Waiting")
-        await printed(process, log, "Serving GraphQL")
+        url = (await printed(process, log, r"Serving GraphQL and GraphiQL at (\S+)/graphql"))[1]
+        assert documents(SimpleNamespace(url=url)) == 0
         engines = process.children(recursive=True)
         process.terminate()
         assert process.wait(PATIENCE_SECONDS) == 0
     assert engines and not any(map(is_running, engines))
     assert "Traceback" not in log.read_text()
+    messages = [json.loads(line)["message"] for line in log.read_text().splitlines()]
+    assert (messages.count("request"), messages[-1]) == (1, "Stopped.")
 
 
 def test_a_busy_port_is_reported_before_any_engine_starts(tmp_path):

@@ -6,13 +6,18 @@ from collections import namedtuple
 from dataclasses import replace
 
 import pytest
+from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
+from jwt.algorithms import OKPAlgorithm
 
+from gateway.app import create_app
 from gateway.calls import Call
 from gateway.doctor import configuration, indexes, machine, models, stores
 from gateway.doctor.examination import examine
+from gateway.doctor.issuer import issuer
 from gateway.events import ignore
 from gateway.folder import DataFolder, Owner
 from gateway.operations import perform
+from gateway.server import listen, serving, url_of
 from gateway.settings import Settings
 from search.downloads import folder_of
 from search.local.network import MINILM
@@ -144,6 +149,24 @@ async def test_a_qdrant_server_must_take_the_key_and_have_filtered_idf(bare, ver
         found = await indexes.qdrant(bare(qdrant_key=key), server.url)
     assert said in f"{found.status} {found.detail}"
     assert {request.method for request in server.asked} == {"GET"}
+
+
+async def test_an_issuer_must_give_a_key_that_may_sign(bare):
+    public = OKPAlgorithm.to_jwk(Ed25519PrivateKey.generate().public_key(), as_dict=True)
+    documents = {"/keys": {"keys": [public]}, "/secret": {"keys": [{"kty": "oct", "k": "AAAA"}]}, "/home": {}}
+    with stand_in(lambda request: (200, documents[request.path])) as server:
+        described = [bare(jwks_url=server.url + path, jwt_issuer="i", jwt_audience="a") for path in documents]
+        found = [one for settings in described for one in await issuer(settings)]
+    assert [one.status for one in found] == ["ok", "fault", "fault"] and 'has no "keys"' in found[2].detail
+
+
+async def test_a_shared_edge_must_take_the_key(services):
+    if services.search.edge is None:
+        pytest.skip("Qdrant is a server here")
+    listener = listen("127.0.0.1", 0)
+    async with serving(create_app(services, KEY), listener):
+        found = [await indexes.shared_edge(url_of(listener), key) for key in (KEY, "wrong")]
+    assert [one.status for one in found] == ["ok", "fault"]
 
 
 async def test_servers_that_are_down_or_something_else_are_faults(bare, dead_url):  # noqa: F811

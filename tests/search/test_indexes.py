@@ -54,6 +54,15 @@ async def test_replacing_an_entity_deletes_its_other_entries_and_nobody_elses(in
     assert found["edited"] == new.id
 
 
+async def test_an_index_gives_back_in_pages_what_it_is_expected_to_hold(index, scope, monkeypatch):
+    monkeypatch.setattr("search.meili.DOCUMENTS_PER_READ", 2)
+    monkeypatch.setattr("search.vector_indexes.POINTS_PER_READ", 2)
+    entries = [entry(scope, name, "walrus", labels=["é"], audience=["board"]) for name in "abc"]
+    await index.replace(entries, [])
+    pages = [page async for page in index.held(visible(scope))]
+    assert len(pages) == 2 and pages[0] | pages[1] == index.expected(entries)
+
+
 async def test_filters_apply_before_the_cut(index, scope):
     elsewhere = Scope(scope.workspace.upper())
     better = [entry(elsewhere, f"elsewhere{n}", "walrus") for n in range(5)]

@@ -133,9 +133,7 @@ async def test_text_that_quotes_an_id_is_not_renamed_and_another_models_vectors_
     await site.run("backup", file=str(file := tmp_path / "saved"))
     other = rewritten(SimpleNamespace(file=file), file, lambda values: values[0]["model"].update(name="another"))
     async with opened(site.services) as copy:
-        await copy.documents(page("Earlier", "Its names are newer than those of the backup."))
-        await copy.indexed()
-        result = await copy.run("restore", file=other, replace=True)
+        result = await copy.run("restore", file=other)
         assert result["vectors"] == 0 and "embedded again" in result["notes"][0]
         texts = await copy.rows("MATCH (v:Version {workspace_id: $workspace, title: 'Note'}) RETURN v.text AS text")
         assert texts == [{"text": f"See {walrus}"}]
@@ -146,7 +144,7 @@ async def test_an_interrupted_restore_keeps_writers_out_and_can_be_run_again(sav
     async def lost(*_):
         raise Unavailable("Neo4j is gone")
 
-    await site.documents(page("Earlier"))
+    await site.documents(page("Earlier"))  # The linker then knows a name that is newer than all in the backup.
     await site.indexed()
     with monkeypatch.context() as outage, pytest.raises(Unavailable, match="gone"):
         outage.setattr(Restoration, "add_edges", lost)

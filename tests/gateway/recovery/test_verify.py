@@ -3,6 +3,7 @@ from dataclasses import replace
 
 import pytest
 
+from graph.drafts import Alias, Claim, Removal
 from graph.errors import Unavailable
 from graph.jobs import KEYWORD, SPARSE
 from graph.leases import holding
@@ -10,6 +11,7 @@ from search import meili, vector_indexes
 from search.comparison import inspected
 from tests.gateway.recovery.sites import sources
 from tests.gateway.schema.client import page
+from tests.graph.drafting import Workspace, doc, person
 from tests.search.samples import entry, id_of
 
 INDEXES = ("keyword", "sparse", "dense")
@@ -57,6 +59,32 @@ async def test_reindexing_mends_everything_and_search_answers_meanwhile(site):
         assert "Seal" in await site.found("Seal")
     assert rebuilding.result()["documents"] == 4
     assert await site.faults() == {}
+
+
+async def test_merging_hiding_removing_and_erasing_leave_nothing_behind_in_an_index(site):
+    ws = Workspace(site.services.graph, site.scope)
+    ada = person("Ada", ("email", "ada@acme.test"), source="git")
+    alter = person("Ada Lovelace", ("email", "ada@acme.test"))
+    bare = person("Bo")
+
+    def by(name, who, **more):
+        return doc(name, "Some text.", Claim("AUTHORED_BY", who), **more)
+
+    async def merge():
+        await site.mutate("mergeEntities", {"duplicate": ws.id(bare), "into": ws.id(alter)}, "__typename")
+
+    nicknamed = replace(ada, aliases=(Alias("name", "Countess"),))
+    for step in (
+        lambda: ws.write(alter, bare, by("a", ada), by("b", nicknamed), by("c", person("Bo", ("name", "Bob")))),
+        merge,
+        lambda: ws.write(by("b", nicknamed, audience=("board",))),
+        lambda: ws.graph.erase(ws.scope, [ws.id(doc("c"))]),
+        lambda: ws.write(by("a", ada, title="Renamed"), by("b", nicknamed), Removal(doc("a").key)),
+        lambda: ws.graph.erase(ws.scope, [ws.id(alter)]),
+    ):
+        await step()
+        await site.indexed()
+        assert await site.faults() == {}
 
 
 async def test_what_waits_for_an_index_is_no_fault(site):
