@@ -18,7 +18,9 @@ _INLINE = MarkdownIt("commonmark")
 _LINE_END = re.compile(r"\r\n?|\n")
 # Most commit messages and comments match neither of these, and so are never parsed.
 _MAY_HAVE_HEADING = re.compile(r"(?:^|[\r\n]) {0,3}(?:#{1,6}[ \t]|[=-]+[ \t]*(?:[\r\n]|$))|<[hH][1-6]")
-_MAY_HAVE_CODE_BLOCK = re.compile(r"```|~~~|    |\t")
+_MAY_HAVE_CODE_BLOCK = re.compile(r"```|~~~|    |\t|<!--|<pre", re.IGNORECASE)
+_HIDDEN_BLOCK = re.compile(r"\s*(?:<!--(?!.*?-->)|<pre\b(?!.*?</pre>))", re.IGNORECASE | re.DOTALL)  # Never closed.
+_CODE_TAG = re.compile(r"<(/?)(pre|code)(?:\s[^<>]{0,200})?>", re.IGNORECASE)
 _HTML_HEADING = re.compile(r"<h([1-6])\b[^<>]{0,200}>(.{1,1000}?)</h\1>", re.IGNORECASE | re.DOTALL)
 _HEADING_ID = re.compile(r"\{#[\w-]+\}$")
 _INLINE_MARK = re.compile(r"\\[`<\\]|`+|<!--|\n[ \t\r]*(?=\n)")
@@ -54,10 +56,27 @@ def headings(text: str) -> list[Heading]:
 def prose(text: str) -> str:
     """The text with code blocks, code spans and HTML comments blanked out. Offsets are unchanged."""
     if _MAY_HAVE_CODE_BLOCK.search(text):
-        text = _blank(text, [span for token, span in _blocks(text) if token.type in ("fence", "code_block")])
+        text = _blank(text, [span for token, span in _blocks(text) if _is_code(token)])
     if "`" in text or "<!--" in text:
         text = _blank(text, list(_inline_code(text)))
-    return text
+    return _blank(text, list(_html_code(text))) if "</" in text else text
+
+
+def _is_code(token: Token) -> bool:
+    return token.type in ("fence", "code_block") or bool(
+        token.type == "html_block" and _HIDDEN_BLOCK.match(token.content)
+    )
+
+
+def _html_code(text: str) -> Iterator[Span]:
+    """What stands between `<pre>` or `<code>` and its closing tag."""
+    name, start = "", 0
+    for tag in _CODE_TAG.finditer(text):
+        if not tag[1] and name != "pre":
+            name, start = tag[2].lower(), tag.start()
+        elif tag[1] and tag[2].lower() == name:
+            name = ""
+            yield start, tag.end()
 
 
 def _blocks(text: str) -> Iterator[tuple[Token, Span]]:

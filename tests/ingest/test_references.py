@@ -67,6 +67,13 @@ def test_code_comments_and_lookalikes_are_not_references(text):
     assert found(text) == []
 
 
-@pytest.mark.parametrize("unit", ["a", "a/", "fix ", "[", "`a``", "<!--", "https://a/", "a-"])
+@pytest.mark.parametrize("unit", ["a", "a/", "fix ", "[", "`a``", "a<!--", "a<code>", "https://a/", "a-"])
 def test_a_long_repetitive_text_is_read_to_its_end(unit):
     assert found(unit * 30_000 + "\n\nFixes #5") == [("RESOLVES", "#5", "Fixes #5")]
+
+
+@pytest.mark.parametrize(
+    "hidden", ["<pre><code>fixes #1</code> #3</pre>", "Say <CODE>fixes #1</CODE>", "<!-- Say:\n\nfixes #1", "<pre>\n#1"]
+)
+def test_nothing_comes_from_html_code_or_a_comment_that_is_never_closed(hidden):
+    assert [claim.end.name for claim in item_claims(f"A <code> tag fixes #2\n\n{hidden}", "a.test/b/c")] == ["#2"]
