@@ -8,8 +8,8 @@ several kinds of thing can chain the items of other readings.
 import hashlib
 import os
 import threading
-from collections.abc import Callable, Generator, Mapping
-from dataclasses import dataclass, field
+from collections.abc import Callable, Generator, Iterable, Mapping
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from graph.drafts import Batch, Key
@@ -25,7 +25,7 @@ class Context:
     stopped: threading.Event = field(default_factory=threading.Event)  # Set once nobody waits for the reading.
     include_private: bool = False  # Read private channels and direct messages too, each with its audience.
     maps: Maps = field(default_factory=Maps)
-    # The stored parts of a payload, by name. What this reading has yielded may not be among them yet.
+    # The parts of a payload by name: those that are stored, and those that this reading has yielded.
     recall: Callable[[Key], Mapping[str, Json]] = lambda _: {}
     # For records that several files may hold: where this reading first met each, and a digest of what it said.
     met: dict[Key, tuple[str, str]] = field(default_factory=dict)
@@ -56,6 +56,7 @@ class Listed:
     source: str | None  # None is any, as it is for the types.
     types: frozenset[str] | None
     assertions: frozenset[str] | None = None  # The source ids of all that the origin asserts. None prunes none.
+    by_service: bool = False  # It is the service's own word, which stands against any older export or event.
 
     def covers(self, key: Key) -> bool:
         return self.source in (None, key.source) and (self.types is None or key.type in self.types)
@@ -78,6 +79,15 @@ class Checkpoint:
 
 # Batches may be of any size. They are written in order, so a bare Key may name what an earlier one held.
 Item = Batch | Payload | Problem | Expected | Listed | ListedFiles | Checkpoint
+
+
+def fetched(items: Iterable[Item]) -> Generator[Item]:
+    """The items, marked as what a service's API has just shown."""
+    for item in items:
+        if isinstance(item, Payload):
+            yield replace(item, fetched=True)
+        else:
+            yield replace(item, by_service=True) if isinstance(item, Listed) else item
 
 
 @dataclass(frozen=True, slots=True)
@@ -115,6 +125,7 @@ class FileFormat:
     # Raises InvalidInput or OSError if the whole file cannot be read. Its caller adds the file's name to each message.
     read: Callable[[SourceFile, Context], Generator[Item]]
     pages: bool = False  # It also claims some Markdown files, which it knows by their names alone.
+    attachments: str | None = None  # Added to a file's name, it names the folder of that file's attachments.
 
 
 @dataclass(frozen=True, slots=True)

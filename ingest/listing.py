@@ -8,7 +8,7 @@ from pathlib import Path
 
 from graph.errors import InvalidInput
 from ingest.connector import Context, FileFormat, FolderFormat
-from ingest.formats import ARCHIVE, folder_format_of, format_of
+from ingest.formats import ARCHIVE, FORMATS, folder_format_of, format_of
 from ingest.pages import FOREIGN_FOLDERS, is_page
 from ingest.text import clean
 
@@ -26,6 +26,7 @@ class Listing:
     refused: dict[str, str] = field(default_factory=dict)  # With the reason.
     others: Counter[str] = field(default_factory=Counter)  # By extension.
     paths: set[str] = field(default_factory=set)  # Of every file and export, read or not.
+    attachments: int = 0  # Files that an export saved beside itself. They may be those of a private channel.
     complete: bool = True
 
     @property
@@ -59,6 +60,8 @@ def list_folder(root: Path, context: Context) -> Listing:
                     _note(listing, entry, file, root)
                 elif file in (work_dir, work_dir.parent) or _is_environment(file):
                     continue
+                elif _holds_attachments(file, root, listing):
+                    listing.attachments += sum(len(names) for _, _, names in os.walk(file))
                 elif format_ := folder_format_of(file):
                     listing.exports[_relative(file, root)] = file, format_
                 else:
@@ -99,6 +102,15 @@ def _note(listing: Listing, entry: os.DirEntry[str], file: Path, root: Path) -> 
         listing.refused[path] = "it is not a regular file"
     else:
         listing.pages[path] = file
+
+
+def _holds_attachments(folder: Path, root: Path, listing: Listing) -> bool:
+    """The export's own file sorts before its folder, and so has been noted."""
+    path = _relative(folder, root)
+    return any(
+        each.attachments and (found := listing.formatted.get(path.removesuffix(each.attachments))) and found[1] is each
+        for each in FORMATS
+    )
 
 
 def _relative(file: Path, root: Path) -> str:

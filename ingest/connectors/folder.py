@@ -179,6 +179,8 @@ class _Walker:
             yield from _among_others(path, self._export(folder, export, file_origin(origin, path)))
         for path, parts in sorted(listing.archives.items()):
             yield from _among_others(path, self._unpacked(parts, file_origin(origin, path), listing))
+        if count := listing.attachments:
+            yield Problem(f"files that are an export's attachments were skipped ({count:,})", count, harmless=True)
         if listing.others:
             kinds = ", ".join(f"{count} {kind}" for kind, count in listing.others.most_common(8))
             yield Problem(f"other files were skipped ({kinds}): {_EXPECTED}", listing.others.total(), harmless=True)

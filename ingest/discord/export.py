@@ -105,4 +105,4 @@ def _messages(records: list[object], tally: Tally) -> Generator[Problem, None, d
     return bodies
 
 
-DISCORD_EXPORT = FileFormat("discord", SOURCE, "DiscordChatExporter's JSON", _sniff, _read)
+DISCORD_EXPORT = FileFormat("discord", SOURCE, "DiscordChatExporter's JSON", _sniff, _read, attachments="_Files")

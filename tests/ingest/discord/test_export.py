@@ -149,3 +149,9 @@ async def test_a_reply_and_a_thread_refer_to_the_message_that_they_answer(take, 
         ("#general: Late", "#general: Why red?"),
         ("#general: Red build", "#general: Why red?"),
     ]
+
+
+def test_downloaded_attachments_are_skipped_even_when_they_are_text(read, save):
+    save("The password is hunter2", "ada.json_Files/message-1A2B.txt")
+    found = read(save(exported(say(1, "Hi"), channel=GENERAL | {"type": "DirectTextChat"}), "ada.json").parent)
+    assert (found.documents, found.skipped) == ({}, 2)
