@@ -43,8 +43,10 @@ def servers():
 @pytest.fixture(scope="session")
 async def engines(settings, servers):
     """Has neo4j_url, neo4j_user, neo4j_password, meilisearch_url and meilisearch_key."""
+    from gateway.engines.neo4j import PLANNING
     from gateway.engines.stack import open_engines
 
+    PLANNING["dbms.cypher.min_replan_interval"] = "60m"  # In so small a graph, every test upsets the statistics.
     async with open_engines(settings.model_copy(update=servers)) as running:
         yield running
 

@@ -38,6 +38,12 @@ JVM_OPTIONS = (
 # With so few cores, the optimising compiler takes more time from a first import than Neo4j's own work does.
 FEW_CORES = 2
 QUICK_COMPILER = ("-XX:TieredStopAtLevel=1", "-XX:ReservedCodeCacheSize=160m")
+# Planning a statement takes about a hundred times as long as running it, and ours have one sensible plan at any size.
+PLANNING = {
+    "internal.cypher.use_parameter_size": "false",  # Otherwise each is planned again for each length of its lists.
+    "dbms.cypher.min_replan_interval": "30s",
+    "server.memory.query_cache.per_db_cache_num_entries": "2000",
+}
 SERIAL_HEAP_LIMIT_MB = 2048  # Up to here the serial collector's pauses are short, and it needs no threads or tables.
 
 
@@ -80,6 +86,7 @@ def _configure(home: Path, port: int, settings: Settings) -> None:
         "db.tx_log.preallocate": "false",
         "db.tx_log.rotation.retention_policy": "keep_none",
         "db.checkpoint.interval.time": "1m",  # Bounds what a start after a crash has to replay.
+        **PLANNING,
         "internal.dbms.bolt.netty_server_shutdown_quiet_period": "0",  # Otherwise a stop takes ten seconds.
     }
     (home / "conf").mkdir(exist_ok=True)
