@@ -199,6 +199,31 @@ def test_a_second_gateway_on_the_same_folder_is_sent_to_the_first(gateway):
     assert gateway.url in done.stderr
 
 
+def test_eval_scores_the_example_company_and_fails_on_a_threshold_or_drift(gateway, scope, tmp_path):
+    root, baseline = Path(__file__).parents[2], tmp_path / "baseline.json"
+    where = ["--data-dir", gateway.data, "--workspace", scope.workspace]
+    assert throughline("import", "examples/company", *where, cwd=root).returncode == 0
+    command = ["eval", root / "examples/company-suite.yaml", *where]
+    floors = "hybrid.answers=1,graph.answers=1,hybrid.recall=0.9"
+    done = throughline(*command, "--min", floors, "--save-baseline", baseline, "--json")
+    report = json.loads(done.stdout)
+    asked = report["questions"]
+    assert (done.returncode, report["failures"], asked["unresolved"], asked["ambiguous"]) == (0, [], [], [])
+    assert asked["modes"]["hybrid"]["tags"]["ownership"]["questions"] == 10
+    assert asked["modes"]["knowledge"]["answerAccuracy"] is None
+
+    saved = baseline.read_text()
+    assert throughline("erase", "--source", "linear", "--yes", *where).returncode == 0
+    gates = ["--min", "alignment.answers=0.9", "--baseline", baseline, "--save-baseline", baseline]
+    done = throughline(*command, "--mode", "hybrid", *gates)
+    assert (done.returncode, baseline.read_text()) == (1, saved)
+    assert "'FLT-22' in What is blocking FLT-21?" in done.stdout
+    assert "[hybrid] what is PAY-11 waiting on: answer accuracy 1.00 to 0.00" in done.stdout
+    assert "hybrid: answer accuracy fell from 1.000" in done.stdout
+    assert "hybrid, tag alignment: answer accuracy is 0.286, below 0.9" in done.stdout
+    assert throughline(*command, "--baseline", tmp_path / "missing.json").returncode == 2
+
+
 async def test_a_killed_neo4j_comes_back_with_its_data(gateway):
     [java] = (child for child in gateway.process.children(recursive=True) if child.name() == "java")
     assert [address.removeprefix("::ffff:") for address, _ in listening(java)] == ["127.0.0.1"]
@@ -278,28 +303,3 @@ def test_a_wrong_call_exits_with_2_and_touches_nothing(tmp_path, arguments, caus
 
 def test_the_version_is_printed():
     assert re.fullmatch(r"throughline \d+\.\d+\.\d+\n", throughline("--version").stdout)
-
-
-def test_eval_scores_the_example_company_and_fails_on_a_threshold_or_drift(gateway, scope, tmp_path):
-    root, baseline = Path(__file__).parents[2], tmp_path / "baseline.json"
-    where = ["--data-dir", gateway.data, "--workspace", scope.workspace]
-    assert throughline("import", "examples/company", *where, cwd=root).returncode == 0
-    command = ["eval", root / "examples/company-suite.yaml", *where]
-    floors = "hybrid.answers=1,graph.answers=1,hybrid.recall=0.9"
-    done = throughline(*command, "--min", floors, "--save-baseline", baseline, "--json")
-    report = json.loads(done.stdout)
-    asked = report["questions"]
-    assert (done.returncode, report["failures"], asked["unresolved"], asked["ambiguous"]) == (0, [], [], [])
-    assert asked["modes"]["hybrid"]["tags"]["ownership"]["questions"] == 10
-    assert asked["modes"]["knowledge"]["answerAccuracy"] is None
-
-    saved = baseline.read_text()
-    assert throughline("erase", "--source", "linear", "--yes", *where).returncode == 0
-    gates = ["--min", "alignment.answers=0.9", "--baseline", baseline, "--save-baseline", baseline]
-    done = throughline(*command, "--mode", "hybrid", *gates)
-    assert (done.returncode, baseline.read_text()) == (1, saved)
-    assert "'FLT-22' in What is blocking FLT-21?" in done.stdout
-    assert "[hybrid] what is PAY-11 waiting on: answer accuracy 1.00 to 0.00" in done.stdout
-    assert "hybrid: answer accuracy fell from 1.000" in done.stdout
-    assert "hybrid, tag alignment: answer accuracy is 0.286, below 0.9" in done.stdout
-    assert throughline(*command, "--baseline", tmp_path / "missing.json").returncode == 2

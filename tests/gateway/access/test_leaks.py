@@ -31,7 +31,7 @@ from tests.gateway.streams.client import watching
 
 ROOMY = {"max_cost": 10**15, "max_fields": 10**6, "query_seconds": 600, "rate_per_minute": 0, "subgraph_prefix": "Tl"}
 # Scores rest on how common words are in a whole index, and a search's times and its request's id are its own.
-UNSTEADY = ("score", "explanation", "timings", "requestId")
+UNSTEADY = ("score", "explanation", "timings", "requestId", "nextRunAt")
 OPERATIONS = {(kind, name): Operation(kind, name) for kind, root in ROOTS.items() for name in root.fields}
 
 
@@ -229,11 +229,15 @@ async def test_no_mutation_tells_an_outsider_or_a_stranger_anything_or_touches_w
     graph, hidden, prober = world.api.services.graph, world.hidden, Prober()
     looks = {name: probes.QUERIES[name] for name in ("document", "belief", "relationship", "feedback", "deadLetters")}
     views = requests("query", looks, hidden)
-    seen, seq = await Prober().send(world.insider, views), await graph.reader(world.api.scope).seq()
 
     def changes(table):
         return lambda target: requests("mutation", table, target)
 
+    # A shared email joins the outsider's person to the board's, which the board sees and the outsider must not.
+    joining = changes({"upsertEntities": probes.MUTATIONS["upsertEntities"]})
+    assert await prober.unlike_unknown(world.outsider, hidden, joining) == []
+    await world.insider.indexed()
+    seen, seq = await Prober().send(world.insider, views), await graph.reader(world.api.scope).seq()
     gentle = {name: probe for name, probe in probes.MUTATIONS.items() if name not in probes.WORKSPACE_WIDE}
     wide = {name: probes.MUTATIONS[name] for name in probes.WORKSPACE_WIDE}
     theirs = [replace(one, anchor=world.own) for one in (world.public, hidden)]

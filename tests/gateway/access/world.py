@@ -8,6 +8,7 @@ import json
 from graph import times
 from graph.deliveries import Delivery
 from graph.drafts import Batch, Claim
+from graph.ids import entity_id
 from graph.records import Scope
 from tests.gateway.access.probes import Target
 from tests.gateway.schema.client import iso, link, page
@@ -119,7 +120,7 @@ async def hidden_part(api, public):
     await api.indexed()
     search, feedback = await _search_and_judge(api, f"{MARK} billing", public.document)
     return Target(
-        *(public.anchor, document, await _id(api, f"{WORD} {MARK}"), await _id(api, MOLE["email"])),
+        *(public.anchor, document, entity_id(api.scope.workspace, service.key), await _id(api, MOLE["email"])),
         *(owned["id"], ended["id"], belief["id"], belief["id"], review, search, feedback, public.letter),
         *(WORD, MOLE["email"], "minutes", api.scope.actor, api.scope.workspace),
     )

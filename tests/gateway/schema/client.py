@@ -18,7 +18,8 @@ class Api:
     @asynccontextmanager
     async def open(cls, services, scope, **settings):
         settings = services.settings.model_copy(update={"workspace": scope.workspace, **settings})
-        transport = httpx.ASGITransport(create_app(replace(services, settings=settings)))
+        services = replace(services, settings=settings)
+        transport = httpx.ASGITransport(create_app(services))
         async with httpx.AsyncClient(transport=transport, base_url="http://localhost") as http:
             yield cls(http, services, scope)
 

@@ -66,7 +66,7 @@ def selection(type_):
 
 
 def is_fault(response):
-    return response.status_code == 500 or '"INTERNAL"' in response.text
+    return response.status_code == 500 or '"code":"INTERNAL"' in response.text
 
 
 @pytest.mark.parametrize("parent", WITHIN)

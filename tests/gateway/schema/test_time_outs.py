@@ -49,7 +49,9 @@ async def test_a_time_out_ends_the_transaction(services, database, scope, endles
     await transactions(database, scope, 0)
 
 
-async def test_a_mutation_that_times_out_waiting_for_the_lock_writes_nothing(services, database, scope, monkeypatch):
+async def test_a_mutation_that_times_out_waiting_for_the_lock_writes_nothing(
+    services, database, tokenizer, scope, monkeypatch
+):
     monkeypatch.setattr("graph.database.LATE_SECONDS", 2 * PATIENCE_SECONDS)
     locked, release = asyncio.Event(), asyncio.Event()
 
@@ -57,7 +59,8 @@ async def test_a_mutation_that_times_out_waiting_for_the_lock_writes_nothing(ser
         locked.set()
         await release.wait()
 
-    holding = asyncio.create_task(services.graph.transact(scope, hold))
+    replica = open_graph(services.settings, database, tokenizer)  # One process's writers queue before Neo4j.
+    holding = asyncio.create_task(replica.transact(scope, hold))
     await locked.wait()
     async with Api.open(services, scope, mutation_seconds=2) as api:
         try:
