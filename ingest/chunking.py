@@ -101,7 +101,8 @@ def _windows(text: str, spans: Spans, room: int) -> Iterator[tuple[int, int, int
         return
     whole = all(stop - begin <= TOKEN_LENGTH for begin, stop in tokens)
     if not whole:
-        tokens = [(at, min(at + TOKEN_LENGTH, to)) for begin, to in tokens for at in range(begin, to, TOKEN_LENGTH)]
+        step = min(TOKEN_LENGTH, room)  # Alone, a piece may take a token for each code point.
+        tokens = [(at, min(at + step, to)) for begin, to in tokens for at in range(begin, to, step)]
 
     def measure(first: int, last: int) -> int:
         """A piece of a word can take more tokens alone than it did in place."""

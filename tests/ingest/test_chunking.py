@@ -2,7 +2,7 @@ import re
 from itertools import pairwise
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from ingest.chunking import MAX_LENGTH, make_chunker
@@ -79,7 +79,8 @@ def test_keywords_are_the_frequent_uncommon_words():
     assert chunk("T", "The leave is paid, and the leave is long.")[0].keywords == ("leave", "paid", "long")
 
 
-@settings(max_examples=60, deadline=None)
+@settings(max_examples=60, deadline=None, derandomize=True, database=None)
+@example(["word ", "y" * 150, "# H\n", "y" * 300, "# H\n", "===\n", "# H\n", "# H\n", "# H\n", "# H\n"])
 @given(st.lists(st.sampled_from(["# H\n", "word ", "\r\n", "\n\n", "```\n", "語", "😀", "===\n", "y" * 150, ". "])))
 def test_chunks_are_exact_slices_that_leave_nothing_out(parts):
     text = "".join(parts)
