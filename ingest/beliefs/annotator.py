@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from graph.beliefs.rules import BeliefRules
 from graph.beliefs.wording import belief_claim
-from graph.drafts import Annotator, Claim, DocumentDraft
+from graph.drafts import Annotator, Claim, DocumentDraft, EntityDraft
 from ingest.beliefs import cues, fields, sentences
 from ingest.beliefs.finding import Finding
 from ingest.beliefs.outline import Outline
@@ -22,7 +22,7 @@ logger = logging.getLogger(__name__)
 
 def belief_annotator(rules: BeliefRules) -> Annotator:
     def annotate(draft: DocumentDraft) -> DocumentDraft:
-        if not rules.is_authoritative(draft.key.type, draft.key.source):
+        if not rules.is_authoritative(draft.key.type, draft.key.source) or _is_one_belief(draft):
             return draft
         try:
             claims = [claim for claim in _claims(draft) if claim not in draft.claims]
@@ -33,6 +33,14 @@ def belief_annotator(rules: BeliefRules) -> Annotator:
         return replace(draft, claims=(*draft.claims, *claims)) if claims else draft
 
     return annotate
+
+
+def _is_one_belief(draft: DocumentDraft) -> bool:
+    """Whether its connector has already said which belief its whole text is."""
+    return any(
+        isinstance(one.start, EntityDraft) and one.start.key.type == "belief" and one.span == (0, len(draft.text))
+        for one in draft.claims
+    )
 
 
 def _claims(draft: DocumentDraft) -> list[Claim]:

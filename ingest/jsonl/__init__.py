@@ -1,1 +1,1 @@
-"""Our own JSON Lines: documents, entities, statements and relationships from anywhere."""
+"""Our own JSON Lines: documents, entities, statements, beliefs and relationships from anywhere."""

@@ -1,6 +1,7 @@
 """The draft that each kind of line becomes."""
 
 from graph import aliases
+from graph.beliefs.wording import belief_claim, belief_draft
 from graph.drafts import (
     Alias,
     Assertion,
@@ -19,7 +20,7 @@ from graph.statements import statement_draft
 from ingest.crosslinks import target_of
 from ingest.jsonl.ends import Ends, fitting_types, own_aliases
 from ingest.jsonl.fields import AuthorField, EndField, EvidenceField
-from ingest.jsonl.lines import DocumentLine, EntityLine, RelationshipLine, StatementLine
+from ingest.jsonl.lines import BeliefLine, DocumentLine, EntityLine, RelationshipLine, StatementLine
 from ingest.people import Signature, person
 
 SOURCE = "jsonl"  # Of a document or statement that names none. Its id is then its file's alone.
@@ -116,6 +117,23 @@ def document_draft(line: DocumentLine, key: Key, id_: str, origin: str, ends: En
         source_event_id=line.source_event_id,
         aliases=_aliases(line, key, id_),
         claims=tuple(claims),
+    )
+
+
+def belief_key(line: BeliefLine) -> Key:
+    return belief_draft(line.type, line.text).key
+
+
+def belief_document(line: BeliefLine, id_: str, origin: str) -> DocumentDraft:
+    """The line as a document that states the belief, which so has evidence, and is withdrawn when the line goes."""
+    return DocumentDraft(
+        Key("doc", SOURCE, f"{origin}:belief:{id_}"),
+        f"{line.type.capitalize()}: {' '.join(line.text.split())}"[:TITLE_LENGTH],
+        line.text,
+        metadata=line.metadata or {},
+        occurred_at=line.since,
+        latest=True,
+        claims=(belief_claim(line.type, line.text, (0, len(line.text)), line.confidence, "json-lines", line.topic),),
     )
 
 

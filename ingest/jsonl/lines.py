@@ -12,6 +12,7 @@ from pydantic import (
 )
 from pydantic.alias_generators import to_camel
 
+from graph.beliefs.wording import BeliefType
 from graph.drafts import DetectedBy
 from graph.errors import InvalidInput
 from graph.ontology import load_ontology, relationship_type_name
@@ -121,6 +122,16 @@ class StatementLine(_Line):
     aliases: Aliases = Field(default_factory=list)
 
 
+class BeliefLine(_Line):
+    other_names: ClassVar = {"id": "source_id", "content": "text", "belieftype": "type", "date": "since"}
+
+    type: Annotated[BeliefType, Lower]
+    text: Name
+    topic: Name | None = None
+    confidence: Fraction = 0.8
+    since: Instant | None = None
+
+
 class RelationshipLine(_Line):
     other_names: ClassVar = {"id": "source_id", "relationship": "type"}
 
@@ -143,12 +154,13 @@ class RelationshipLine(_Line):
         return self
 
 
-Line = DocumentLine | EntityLine | StatementLine | RelationshipLine
+Line = DocumentLine | EntityLine | StatementLine | BeliefLine | RelationshipLine
 
 KINDS: dict[str, type[Line]] = {
     "document": DocumentLine,
     "entity": EntityLine,
     "statement": StatementLine,
+    "belief": BeliefLine,
     "relationship": RelationshipLine,
     "edge": RelationshipLine,
     "link": RelationshipLine,
@@ -177,7 +189,9 @@ def _kind(value: dict[str, Any]) -> tuple[type[Line], dict[str, Any]]:
         if field_key(written) not in map(
             field_key, (*load_ontology().entity_types, *load_ontology().relationship_types)
         ):
-            raise InvalidInput(f"kind: {written[:64]!r} is none of document, entity, statement and relationship")
+            raise InvalidInput(
+                f"kind: {written[:64]!r} is none of document, entity, statement, belief and relationship"
+            )
         value = {"type" if name == spelled["kind"] else name: one for name, one in value.items()}
     if spelled.keys() & {"text", "body", "content"}:
         return StatementLine if "stance" in spelled else DocumentLine, value

@@ -5,7 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Generator, Iterator
 from typing import NamedTuple
 
-from graph.drafts import Assertion, Batch, EntityDraft, Key
+from graph.drafts import Assertion, Batch, DocumentDraft, EntityDraft, Key
 from graph.errors import InvalidInput
 from graph.ids import digest
 from graph.ontology import load_ontology
@@ -14,7 +14,7 @@ from ingest.json_records import first_keys, json_records
 from ingest.jsonl import drafts
 from ingest.jsonl.ends import Ends
 from ingest.jsonl.fields import field_key
-from ingest.jsonl.lines import KINDS, DocumentLine, RelationshipLine, read_line
+from ingest.jsonl.lines import KINDS, BeliefLine, DocumentLine, RelationshipLine, read_line
 
 SHOWN_FIELDS = 10
 
@@ -61,6 +61,7 @@ class _Reader:
         self._states: dict[Key, dict[int | None, _State]] = defaultdict(dict)  # By `updatedAt`.
         self._entities: dict[Key, EntityDraft] = {}
         self._links: dict[str, tuple[str, RelationshipLine]] = {}
+        self._beliefs: dict[str, tuple[str, BeliefLine]] = {}
         self._said: set[str] = set()
         self._namesakes: Counter[object] = Counter()
         self._unknown: Counter[str] = Counter()
@@ -71,9 +72,9 @@ class _Reader:
         if self._unknown:
             names = ", ".join(name[:60] for name, _ in self._unknown.most_common(SHOWN_FIELDS))
             yield Problem(f"fields that the format lacks were kept as metadata: {names}")
-        yield Expected(len(self._states) + len(self._links))
+        yield Expected(len(self._states) + len(self._beliefs) + len(self._links))
         yield from self._leave_to_other_files()
-        yield Batch(entities=list(self._entities.values()), origin=self._origin)
+        yield Batch(list(self._stating()), list(self._entities.values()), origin=self._origin)
         yield from self._documents()
         links: list[Assertion] = []
         for id_, (place, line) in self._links.items():
@@ -108,6 +109,8 @@ class _Reader:
                 self._unknown.update((line.model_extra or {}).keys())
                 if isinstance(line, RelationshipLine):
                     yield from self._note_link(line, place)
+                elif isinstance(line, BeliefLine):
+                    yield from self._note_belief(line, place)
                 else:
                     yield from self._note(line, _State(number, place, drafts.id_of(line), content))
 
@@ -121,6 +124,18 @@ class _Reader:
         if id_ in self._links:
             yield _replaced(self._links[id_][0], place, id_)
         self._links[id_] = place, line
+
+    def _note_belief(self, line: BeliefLine, place: str) -> Iterator[Problem]:
+        id_ = line.source_id or drafts.belief_key(line).source_id
+        if id_ in self._beliefs:
+            yield _replaced(self._beliefs[id_][0], place, id_)
+        self._beliefs[id_] = place, line
+
+    def _stating(self) -> Iterator[DocumentDraft]:
+        """A belief's id names it only in this file: as an alias it would join the belief to its next wording."""
+        for id_, (_, line) in self._beliefs.items():
+            self._ends.add(drafts.belief_key(line), id_, line.text)
+            yield drafts.belief_document(line, id_, self._origin)
 
     def _note(self, line: drafts.Keyed, state: _State) -> Iterator[Problem]:
         is_document = isinstance(line, DocumentLine)

@@ -61,6 +61,7 @@ def test_documents_with_no_id_are_all_kept(read, file):
         ({"kind": "thing", "name": "x"}, "kind: 'thing' is none of"),
         ({"title": "x", "occurred_at": "03/04/2024"}, "occurredAt: '03/04/2024' could mean more than one day"),
         (EFFECT | {"confidence": 2}, "confidence: "),
+        ({"kind": "belief", "type": "hunch", "text": "x"}, "type: Input should be 'mission'"),
         (EFFECT | {"since": "2024-02-01", "until": "2024-01-01"}, "until must be later"),
         (EFFECT | {"to": {"alias": {"type": "short", "value": "x"}}}, "to: only these aliases identify"),
         (METRIC | {"audience": ["hr"]}, "only a document has an audience"),
@@ -152,3 +153,19 @@ async def test_the_manuals_example_imports(take, ws, tmp_path):
     report = await take(write(tmp_path, {"crm.jsonl": example}) / "crm.jsonl")
     assert (report.added, report.problems) == (example.count("\n"), [])
     assert await ws.neighbours(thing("customer", "globex"), "REFERENCES") == ["Call with Globex"]
+
+
+async def test_a_belief_is_stated_by_its_line_and_withdrawn_without_it(take, ws, file):
+    async def beliefs():
+        rows = await ws.rows("MATCH (b:Entity {workspace_id: $workspace, type: 'belief'}) RETURN b")
+        return {row["b"]["text"]: (row["b"]["belief_type"], row["b"]["status"]) for row in rows}
+
+    text = "Our mission is to measure every release."
+    belief = {"kind": "belief", "id": "b", "type": "POLICY", "text": text, "since": "2024-01-01"}
+    link = {"from": "b", "type": "CONSTRAINS", "to": "conversion"}
+    assert counts(await take(file(link, belief, METRIC))) == (3, 0, 0, 0, 0)
+    assert await beliefs() == {text: ("policy", "candidate")}
+    assert await ws.neighbours(thing("metric", "conversion"), "CONSTRAINS") == [text]
+    assert counts(await take(file(link, belief, METRIC))) == (0, 0, 3, 0, 0)
+    await take(file(METRIC))
+    assert await beliefs() == {text: ("policy", "withdrawn")}
