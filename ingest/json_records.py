@@ -3,14 +3,14 @@
 import json
 import math
 import re
-from collections.abc import Iterator
+from collections.abc import Generator, Iterator
 from functools import lru_cache
 from itertools import islice
 from pathlib import Path
 from typing import IO, Any
 
 from graph.errors import InvalidInput
-from ingest.connector import Problem
+from ingest.connector import Context, FileFormat, Item, Problem, SourceFile
 from ingest.text import check_size, clean, decode, wide_encoding
 
 MAX_BYTES = 512 * 2**20  # Of a file that is not JSON Lines, which is held in memory. JSON Lines may be of any size.
@@ -18,10 +18,11 @@ MAX_LINE = 64 * 2**20  # Code points, in JSON Lines.
 MAX_DEPTH = 100
 
 _SAMPLE = 8192
-_GAP = re.compile(r"(?:[\s,\ufeff\x1a\x1e]+|(?://|#).*)*+")  # Between records a comma or a comment does no harm.
+_GAP = re.compile(r"(?:[\s,\ufeff\x1a\x1e]+|(?://|#).*|```\w*)*+")  # Commas, comments and fences do no harm here.
 _RECORD_START = re.compile(r'\ufeff?\{\s*["}]')
-_OPENING = re.compile(r'\A\s*(?:\[\s*)*\{|^\{\s*"', re.MULTILINE)
+_OPENING = re.compile(r'\A(?:\s++|(?://|#|```).*+)*+(?:\[\s*)++\{|\A\s*\{|^\{\s*"', re.MULTILINE)
 _TOKEN = re.compile(r'"((?:[^"\\\n]++|\\.)*+)"(\s*:)?|[{}]|\n(?=\{")')
+_NO_RECORDS = re.compile(r"\ufeff?\s*+(?:\[\s*+\]\s*+)++")
 _UNDECODED = re.compile(r"[\udc80-\udcff]")
 _UNSTORABLE = re.compile(r"\\u(?:0000|[dD][89a-fA-F])")
 _TOO_DEEP = f"it is nested more than {MAX_DEPTH} deep"
@@ -73,6 +74,18 @@ def first_keys(head: bytes, depth: int = MAX_DEPTH) -> frozenset[str]:
             elif token[2] and level <= depth:
                 keys.add(token[1])
     return frozenset(keys)
+
+
+def _is_empty_list(_: str, head: bytes) -> bool:
+    return len(head) < _SAMPLE and bool(_NO_RECORDS.fullmatch(head.decode(wide_encoding(head) or "utf-8", "replace")))
+
+
+def _read_nothing(file: SourceFile, context: Context) -> Generator[Item]:
+    yield Problem("it is an empty list, so there is nothing to import")
+
+
+# What `gh` and an API write when they find nothing.
+EMPTY_LIST = FileFormat("empty list", "", None, _is_empty_list, _read_nothing)
 
 
 def _is_lines(stream: IO[str]) -> bool:
@@ -155,7 +168,10 @@ class _Scanner:
 
     def _fault(self, error: json.JSONDecodeError) -> str:
         cause = error.msg.removesuffix(" at").removesuffix(" starting")
-        if cause == "Unterminated string" or error.pos >= len(self._text) - 1:
+        is_closing = self._text[error.pos : error.pos + 1] in ("}", "]")
+        if is_closing and self._text[max(error.pos - _SAMPLE, 0) : error.pos].rstrip().endswith(","):
+            cause = "a comma follows the last item; remove it"
+        elif cause == "Unterminated string" or error.pos >= len(self._text) - 1:
             cause += "; is it cut short?"
         line = self._line + self._text.count("\n", self._counted, error.pos)
         return f"line {line}, column {error.colno}: it is not valid JSON ({cause[0].lower()}{cause[1:]})"

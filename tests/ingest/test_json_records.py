@@ -81,3 +81,13 @@ def test_only_json_lines_may_pass_the_size_limit(load, monkeypatch):
 
 def test_other_text_has_no_keys():
     assert not first_keys(b'id,name\n1,"{""a"": 1}"\n') and not first_keys(b"") and not first_keys(b"\xff\0\1")
+
+
+@pytest.mark.parametrize("around", ["// Saved on Monday\n{}", "```json\n{}\n```\n"])
+def test_a_comment_or_a_fence_does_no_harm(load, around):
+    text = around.format(json.dumps(RECORDS))
+    assert (load(text), first_keys(text.encode(), 1)) == ((RECORDS, []), {"id", "name", "tags"})
+
+
+def test_a_comma_too_many_is_named(load):
+    assert "a comma follows the last item" in load('{"id": 1,}')[1][0]
