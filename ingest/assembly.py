@@ -3,15 +3,17 @@
 import logging
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from dataclasses import dataclass, field
 
 from graph import times
 from graph.drafts import DocumentDraft, Key, Removal
 from graph.errors import InvalidInput
 from ingest.connector import Item, Problem
-from ingest.payloads import Merged, Payload
+from ingest.payloads import ITEM, UNLISTED_AT, Merged, Payload
 from ingest.raw import AT_ONCE, RawStore
 from ingest.transactions import batch_of
+from ingest.unstored import Unstored
 
 logger = logging.getLogger(__name__)
 
@@ -23,7 +25,11 @@ class Assembled:
 
 
 def assemble(
-    payloads: Sequence[Payload], raw: RawStore | None = None, workspace: str = "", erased: Collection[Key] = ()
+    payloads: Sequence[Payload],
+    raw: RawStore | None = None,
+    workspace: str = "",
+    erased: Collection[Key] = (),
+    restore: bool = False,
 ) -> Assembled:
     """Blocks. With no store, a document is made from these payloads alone. One that fails is not kept."""
     grouped: dict[Key, list[Payload]] = {}
@@ -38,6 +44,8 @@ def assemble(
         pointer = raw.pointer(workspace, key) if raw else None
         try:
             merged = Merged.load(raw.read(pointer) if raw and pointer else None)
+            if restore:
+                merged.relist()
             for payload in group:
                 merged.take(payload, now)
             states = merged.states(group[-1], pointer)
@@ -49,6 +57,10 @@ def assemble(
             logger.debug("Could not assemble %s", name, exc_info=True)
             cause = f"the field {error} is missing" if isinstance(error, KeyError) else str(error)
             return Assembled(problems=[Problem(f"{name}: it is not as the service writes it ({cause})", 1, key)])
+        if merged.unlisted_at is not None and ITEM in merged.bodies():
+            message = f"{name}: the service no longer lists it, so it stays removed; --restore-erased brings it back"
+            # An older state that enters its history is counted as that.
+            return Assembled(states, [Problem(message, skipped=int(len(states) == 1), harmless=True)])
         return Assembled(states)
 
     with ThreadPoolExecutor(AT_ONCE if raw and raw.is_remote else 1) as pool:
@@ -58,15 +70,27 @@ def assemble(
     return result
 
 
-def without_store(items: Iterable[Item]) -> Iterator[Item]:
+def mark_unlisted(keys: Iterable[Key], raw: RawStore, workspace: str) -> None:
+    """Notes in their payloads that their service lacks these documents. Blocks."""
+    now = times.now()
+
+    def mark(pointer: str) -> None:
+        with suppress(InvalidInput):  # A damaged payload makes no document anyway.
+            if stored := raw.read(pointer):
+                raw.write(pointer, stored | {UNLISTED_AT: now})
+
+    raw.each(mark, (raw.pointer(workspace, key) for key in keys))
+
+
+def without_store(items: Iterable[Item], unstored: Unstored | None = None) -> Iterator[Item]:
     """The items as an empty workspace would take them: payloads come last, as the batches that they make."""
-    held: dict[str, list[Payload]] = {}
+    unstored = unstored or Unstored()
     for item in items:
         if isinstance(item, Payload):
-            held.setdefault(item.origin, []).append(item)
+            unstored.add(item)
         else:
             yield item
-    for origin, payloads in held.items():
+    for origin, payloads in unstored.by_origin().items():
         made = assemble(payloads)
         yield from made.problems
         yield batch_of([one for one in made.states if isinstance(one, Removal) or one.latest], origin)

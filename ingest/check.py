@@ -1,15 +1,17 @@
 """Reads a source as an import would, and writes nothing."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from graph.drafts import Assertion, Batch, DocumentDraft, End, EntityDraft, Existing, Key, Placeholder
 from graph.times import moment
 from ingest.assembly import without_store
 from ingest.connector import Context, Problem
+from ingest.origins import main_origin
 from ingest.problems import Problems
 from ingest.sources import open_source
 from ingest.transactions import Record, is_counted, records_of
+from ingest.unstored import Unstored
 
 
 @dataclass(slots=True)
@@ -31,10 +33,12 @@ class CheckReport:
 
 def check_source(source: str, context: Context, *, with_records: bool = False) -> CheckReport:
     """Blocks until it is done or `context.stopped` is set. Raises InvalidInput if the source cannot be read at all."""
-    reading = open_source(source, context)
+    unstored = Unstored()
+    reading = open_source(source, replace(context, recall=unstored.recall))
     report, problems = CheckReport(reading.source, reading.kind, reading.origin), Problems()
     documents: set[Key] = set()  # Each counts once, however many of its states come.
-    for item in without_store(reading.items):
+    origins: set[str | None] = set()
+    for item in without_store(reading.items, unstored):
         if context.stopped.is_set():
             break
         if isinstance(item, Problem):
@@ -43,6 +47,7 @@ def check_source(source: str, context: Context, *, with_records: bool = False) -
             report.bad += 0 if item.harmless else item.skipped
         elif isinstance(item, Batch):
             for record in filter(is_counted, records_of(item)):
+                origins.add(item.origin)
                 if isinstance(record, DocumentDraft):
                     documents.add(record.key)
                 if isinstance(record, EntityDraft):
@@ -51,6 +56,7 @@ def check_source(source: str, context: Context, *, with_records: bool = False) -
                 report.links += isinstance(record, Assertion)
                 if with_records:
                     report.records.append(_shown(record, f"{reading.origin}:"))
+    report.origin = main_origin(reading.origin, origins)
     report.documents, report.problems = len(documents), problems.lines()
     return report
 

@@ -12,6 +12,7 @@ from ingest.connector import Context, FileFormat, FolderFormat, Item, Problem, S
 from ingest.connectors.graph_tsv import GRAPH_TSV, GRAPH_VECTORS
 from ingest.discord.export import DISCORD_EXPORT
 from ingest.github.files import GITHUB_JSON
+from ingest.json_records import EMPTY_LIST
 from ingest.jsonl.reader import JSON_LINES
 from ingest.linear.export import LINEAR_CSV
 from ingest.linear.saved import LINEAR_EVENTS
@@ -33,6 +34,7 @@ FORMATS: tuple[FileFormat, ...] = (
     DISCORD_EXPORT,
     GITHUB_JSON,
     BACKSTAGE,
+    EMPTY_LIST,
     JSON_LINES,  # It is the most lenient, so it stays last.
 )
 FOLDER_FORMATS: tuple[FolderFormat, ...] = (

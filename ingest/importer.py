@@ -2,7 +2,7 @@
 
 import asyncio
 import logging
-from collections.abc import AsyncGenerator, Awaitable, Callable, Collection, Generator, Mapping
+from collections.abc import AsyncGenerator, Awaitable, Callable, Collection, Generator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import aclosing
 from dataclasses import dataclass, field, replace
@@ -15,15 +15,16 @@ from graph.gate import WriteResult
 from graph.ids import entity_id
 from graph.records import Scope
 from graph.write import WAS_ERASED
-from ingest.assembly import assemble
+from ingest.assembly import assemble, mark_unlisted
 from ingest.config import Maps
 from ingest.connector import Checkpoint, Context, Expected, Item, Listed, ListedFiles, Problem, Reading
 from ingest.keeper import Keeper
-from ingest.origins import file_origin, files_within, lies_in, side_origin
-from ingest.payloads import Json, Merged
+from ingest.origins import file_origin, files_within, lies_in, main_origin, side_origin
+from ingest.payloads import Json
 from ingest.problems import Problems
 from ingest.sources import checked_origin, open_source
 from ingest.transactions import Payloads, Record, batch_of, batches, is_counted, records_of, transactions
+from ingest.unstored import Unstored
 
 MAX_FAILURES_IN_A_ROW = 20  # By then the fault lies with the store and not with the records.
 COUNTS = ("added", "changed", "unchanged", "removed", "skipped", "failed")
@@ -81,21 +82,19 @@ async def import_source(
 async def import_reading(
     keeper: Keeper, scope: Scope, open_: Callable[[Context], Reading], work_dir: Path, options: Options
 ) -> ImportReport:
-    def recall(key: Key) -> Mapping[str, Json]:
-        return Merged.load(keeper.raw.read(keeper.raw.pointer(scope.workspace, key))).bodies()
-
-    origin = checked_origin(options.origin)
+    unstored = Unstored(lambda key: keeper.raw.read(keeper.raw.pointer(scope.workspace, key)))
+    origin, recall = checked_origin(options.origin), unstored.recall
     context = Context(work_dir, origin, include_private=options.include_private, maps=options.maps, recall=recall)
     try:
         options.on_progress(Progress("reading", 0, None))
         await keeper.sweep(scope.workspace)
-        return await _Import(keeper, scope, await asyncio.to_thread(open_, context), options).run()
+        return await _Import(keeper, scope, await asyncio.to_thread(open_, context), options, unstored).run()
     finally:
         context.stopped.set()
 
 
 class _Import:
-    def __init__(self, keeper: Keeper, scope: Scope, reading: Reading, options: Options) -> None:
+    def __init__(self, keeper: Keeper, scope: Scope, reading: Reading, options: Options, unstored: Unstored) -> None:
         self._keeper, self._graph, self._scope, self._reading = keeper, keeper.graph, scope, reading
         self._notify, self._on_checkpoint = options.on_progress, options.on_checkpoint
         self._on_failure, self._arrived = options.on_failure, options.arrived
@@ -103,16 +102,18 @@ class _Import:
         options.on_report(self._report)
         self._present: set[Key] = set()
         self._counted: dict[Key, str] = {}  # How each document stands in the report.
-        self._restore = options.restore
+        self._restore, self._unstored = options.restore, unstored
+        self._written_to: set[str | None] = set()
         self._erased: set[str | None] = set()  # Origins of files that the gate will not take back.
         self._problems = Problems()
         self._done = self._failures = 0
         self._total: int | None = None
 
     async def run(self) -> ImportReport:
-        async with aclosing(_read_ahead(transactions(self._reading.items))) as items:
+        async with aclosing(_read_ahead(transactions(self._unstored.follow(self._reading.items)))) as items:
             async for item in items:
                 await self._take(item)
+        self._report.origin = main_origin(self._reading.origin, self._written_to)
         self._report.problems = self._problems.lines()
         self._notify(Progress("writing", self._done, self._done))
         return self._report
@@ -121,9 +122,12 @@ class _Import:
         match item:
             case Payloads():
                 await self._assemble(item)
+                self._unstored.forget(item.payloads)
             case Checkpoint() if self._on_checkpoint:
                 await self._on_checkpoint(item.state)
             case Batch():
+                if any(map(is_counted, records_of(item))):
+                    self._written_to.add(item.origin)
                 self._present.update(draft.key for draft in item.documents)
                 self._present.update(draft.key for draft in item.entities)
                 await self._write(item)
@@ -142,13 +146,15 @@ class _Import:
 
     async def _assemble(self, group: Payloads) -> None:
         workspace, keys = self._scope.workspace, {one.key for one in group.payloads}
+        if any(one.assemble for one in group.payloads):
+            self._written_to.add(group.origin)
         async with self._keeper.turn(workspace):
             try:
                 erased = set() if self._restore else await self._graph.erased(self._scope, group.origin, keys)
             except Forbidden as error:
                 self._refused(group.origin, error, len({one.key for one in group.payloads if one.assemble}))
                 return
-            made = await asyncio.to_thread(assemble, group.payloads, self._keeper.raw, workspace, erased)
+            made = await asyncio.to_thread(assemble, group.payloads, self._keeper.raw, workspace, erased, self._restore)
             items: list[Item] = [*made.problems, *batches(made.states, group.origin)]
             for item in items:
                 await self._take(item)
@@ -220,7 +226,7 @@ class _Import:
             return
         if listed.assertions is not None:
             self._report.removed += await self._graph.prune_assertions(self._scope, listed.origin, listed.assertions)
-        await self._remove(listed.origin, listed.covers)
+        await self._remove(listed.origin, listed.covers, listed.by_service)
 
     async def _prune_files(self, listed: ListedFiles) -> None:
         stored = files_within(listed.origin, await self._graph.memory(self._scope).origins())
@@ -230,16 +236,20 @@ class _Import:
             self._report.removed += await self._graph.prune_assertions(self._scope, origin, ())
             await self._remove(origin, lambda _: True)
 
-    async def _remove(self, origin: str, listed: Callable[[Key], bool]) -> None:
+    async def _remove(self, origin: str, listed: Callable[[Key], bool], by_service: bool = False) -> None:
         stored = [
             *await self._graph.origin_documents(self._scope, origin),
             *await self._graph.origin_entities(self._scope, origin),
         ]
         missing = [key for key in sorted(stored) if listed(key) and key not in self._present]
         arrived = await self._arrived() if self._arrived and missing else ()
-        gone = [Removal(key) for key in missing if entity_id(self._scope.workspace, key) not in arrived]
+        workspace = self._scope.workspace
+        gone = [key for key in missing if entity_id(workspace, key) not in arrived]
+        if by_service and gone:
+            async with self._keeper.turn(workspace):
+                await asyncio.to_thread(mark_unlisted, gone, self._keeper.raw, workspace)
         done = 0
-        for batch in batches(gone, origin):
+        for batch in batches([Removal(key) for key in gone], origin):
             await self._write(batch)
             done += len(batch.removals)
             self._notify(Progress("pruning", done, len(gone)))

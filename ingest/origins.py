@@ -1,6 +1,6 @@
 """Origins inside origins. A file of records has ids of its own, so it has an origin of its own inside its folder's."""
 
-from collections.abc import Container, Iterable
+from collections.abc import Collection, Container, Iterable
 
 from graph.errors import NotFound
 from graph.records import OriginRecord
@@ -26,6 +26,12 @@ def files_within(origin: str, stored: Iterable[OriginRecord]) -> list[OriginReco
 def lies_in(origin: str, origins: Container[str]) -> bool:
     """Whether it is one of these origins, or that of a file inside one, as an archive's files are."""
     return origin in origins or any(origin[:at] in origins for at, each in enumerate(origin) if each == ":")
+
+
+def main_origin(own: str, written_to: Collection[str | None]) -> str:
+    """The origin to report. An export that names its own, as Linear's does, leaves nothing under its file's."""
+    only = next(iter(written_to)) if len(written_to) == 1 else None
+    return only if own and only and not lies_in(only, {own}) else own
 
 
 def origins_named(name: str, stored: list[OriginRecord]) -> list[str]:

@@ -15,6 +15,7 @@ Json = Mapping[str, Any]
 
 ITEM = "item"  # The name of the part that is the document's own record. Deleting it removes the document.
 FORMAT = 1
+UNLISTED_AT = "unlisted_at"
 
 
 @dataclass(frozen=True, slots=True)
@@ -47,6 +48,7 @@ class Payload:
     event_id: str | None = None
     # It has no ITEM, as talk has none: it is removed whenever its parts make no document, and a draft may date itself.
     itemless: bool = False
+    fetched: bool = False  # It was read from the service just now, so its item is there whatever its date.
 
 
 @dataclass(slots=True)
@@ -67,15 +69,22 @@ class Merged:
     arrived: list[tuple[int, Json, Json]] = field(default_factory=list)
     # The dates of those that came before. They are in its history as they were then known, and are not entered again.
     seen: frozenset[int] = frozenset()
+    unlisted_at: int | None = None  # When its service was found to lack it. Nothing older brings it back.
 
     @classmethod
     def load(cls, stored: Json | None) -> Self:
-        kept = {name: _Kept(**part) for name, part in (stored or {}).get("parts", {}).items()}
-        return cls(kept, seen=frozenset((stored or {}).get("seen", ())))
+        stored = stored or {}
+        kept = {name: _Kept(**part) for name, part in stored.get("parts", {}).items()}
+        return cls(kept, seen=frozenset(stored.get("seen", ())), unlisted_at=stored.get(UNLISTED_AT))
 
     def dump(self, payload: Payload) -> Json:
         seen = sorted(self.seen.union(at for at, _, _ in self.arrived))
-        return {"format": FORMAT, "key": list(payload.key), "origin": payload.origin, "parts": self.kept, "seen": seen}
+        own = {"format": FORMAT, "key": list(payload.key), "origin": payload.origin, "parts": self.kept, "seen": seen}
+        return own if self.unlisted_at is None else own | {UNLISTED_AT: self.unlisted_at}
+
+    def relist(self) -> None:
+        self.changed |= self.unlisted_at is not None
+        self.unlisted_at = None
 
     def bodies(self, until: int | None = None) -> dict[str, Json]:
         return {
@@ -87,6 +96,9 @@ class Merged:
     def take(self, payload: Payload, now: int) -> None:
         for part in payload.parts:
             self._take(part, now)
+            is_newer = self.unlisted_at is not None and part.at is not None and part.at > self.unlisted_at
+            if part.name == ITEM and part.body is not None and (payload.fetched or is_newer):
+                self.relist()
         if payload.whole:
             listed, at = {part.name for part in payload.parts}, now if payload.listed_at is None else payload.listed_at
             for name in [name for name in self.bodies(at) if name.startswith(payload.whole) and name not in listed]:
@@ -129,6 +141,8 @@ class Merged:
         own, newest = self.kept.get(ITEM), max((part.at for part in self.kept.values()), default=DAWN)
         if own and own.body is None:
             return [*found, Removal(payload.key, own.at, latest=True)]
+        if self.unlisted_at is not None:
+            return [*found, Removal(payload.key)]
         if draft := payload.assemble(self.bodies()):
             lineage = replace(draft, raw_pointer=pointer, source_event_id=payload.event_id)
             at = draft.updated_at if payload.itemless and draft.updated_at is not None else newest

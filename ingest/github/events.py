@@ -77,7 +77,7 @@ class Delivery:
         elif self.type == "release":
             told = list(self._release(remote))
         elif self._action == "deleted" and self.received_at is not None:
-            yield Listed(remote, SOURCE, DOCUMENT_TYPES)
+            yield Listed(remote, SOURCE, DOCUMENT_TYPES, by_service=True)
             return
         else:
             told = []

@@ -46,6 +46,8 @@ def _sniff(name: str, head: bytes) -> bool:
         return True
     if top & _ENVELOPES and "html_url" in keys and keys & {"node_id", "number", "slug", "full_name", "tag_name"}:
         return True
+    if {"message", "documentation_url"} <= top:  # An error that was saved in place of the records.
+        return True
     if "nameWithOwner" in top or ("tagName" in top and top & _RELEASE_FIELDS):
         return True
     is_linked = _ITEM_URL.search(head.replace(b"\0", b""))

@@ -10,7 +10,7 @@ from typing import Any
 
 from graph import times
 from graph.errors import Forbidden, InvalidInput, NotFound
-from ingest.connector import Checkpoint, Context, Item, Listed, Problem
+from ingest.connector import Checkpoint, Context, Item, Listed, Problem, fetched
 from ingest.dates import parse_date
 from ingest.github.accounts import repository_batch
 from ingest.github.api import Api
@@ -31,7 +31,7 @@ FETCHED = "fetched"  # The part that says at which state of an item its thread w
 def pull(config: GitHubConfig, run: Pull, context: Context) -> Generator[Item]:
     if config.repositories or config.organization:
         with Api(config, context, run.transport) as api:
-            yield from _Run(config, run, context, api).items()
+            yield from fetched(_Run(config, run, context, api).items())
 
 
 class _Run:

@@ -85,6 +85,8 @@ class _Reader:
                 f"line {row.line}: the row has {len(row.cells) + len(row.surplus)} cells and the header "
                 f"{len(row.cells)}; put quotes around a cell that holds the separator"
             )
+        if row is self._rows[-1] and not self._is_dated(row) and self._is_dated(self._rows[0]):
+            raise InvalidInput(f"line {row.line}: the last row ends before its dates; is the file cut short?")
         cells = {name: _GUARD.sub("", row.cells[index].strip()) for name, index in self._columns.items() if name}
         record: dict[str, Any] = {}
 
@@ -124,6 +126,9 @@ class _Reader:
             record["exportedRelations"] = [{"type": kind, "other": {"identifier": one}} for kind, one in others]
         pointers = ("assignee", "parent", "project", "cycle", "projectMilestone")
         return record | {f"{field}Id": None for field in pointers if field in record} | {"otherColumns": cells}
+
+    def _is_dated(self, row: Row) -> bool:
+        return any(row.cells[index].strip() for name, index in self._columns.items() if name in _DATES)
 
     def _date(self, written: str) -> str:
         return times.moment(parse_date(written, self._day_first)).isoformat()

@@ -11,7 +11,7 @@ from graph import times
 from graph.drafts import Batch, EntityDraft
 from graph.errors import InvalidInput
 from graph.ids import digest
-from ingest.connector import Checkpoint, Context, Item, Listed, Problem
+from ingest.connector import Checkpoint, Context, Item, Listed, Problem, fetched
 from ingest.dates import parse_date
 from ingest.linear import ends, queries
 from ingest.linear.api import Api, LinearConfig, Page
@@ -29,7 +29,7 @@ _HANGING = ("comments", "attachments", "relations", "inverseRelations")
 def pull(config: LinearConfig, run: Pull, context: Context) -> Generator[Item]:
     intake = Intake(context, config.origin, config.include_private)
     with Api(config, context, run.transport) as api:
-        yield from Puller(api, intake).run(run)
+        yield from fetched(Puller(api, intake).run(run))
     yield from intake.finish()
 
 

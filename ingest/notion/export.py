@@ -12,13 +12,12 @@ from ingest.notion.documents import attachments_skipped, payload
 from ingest.notion.export_page import FILE, PLACE, ROW, TABLE
 from ingest.notion.export_table import MAX_BYTES, Candidate, Database, Row, match_rows, read_database
 from ingest.notion.ids import SOURCE, made_id, page_key
-from ingest.notion.layout import File, Folder, entries, file_at, is_export, owner, walk
+from ingest.notion.layout import HTML_PAGE, File, Folder, entries, file_at, is_export, owner, walk
 from ingest.notion.rows import Rows, title_key
 from ingest.payloads import Part
 from ingest.text import MAX_FILE_BYTES, decode
 
 _RELATION = re.compile(r" \((?:\S*%20[0-9a-f]{32}\.md|https://[\w.]*notion\.(?:so|com)/\S*[0-9a-f]{32}\?pvs=21)\)")
-_HTML_PAGE = re.compile(r".* [0-9a-f]{32}\.html")
 
 
 class _Export:
@@ -146,7 +145,7 @@ def _read_folder(folder: SourceFolder, context: Context) -> Generator[Item]:
     found = list(walk(folder.path))
     others = [one.name for one in found if isinstance(one, Path) and one.name != "index.html"]
     yield from _Export([one for one in found if isinstance(one, File)], folder.origin, context).items()
-    if html := sum(bool(_HTML_PAGE.fullmatch(name)) for name in others):
+    if html := sum(bool(HTML_PAGE.fullmatch(name)) for name in others):
         yield Problem(f"{html:,} pages are HTML; export them again as Markdown & CSV", skipped=html)
     yield from attachments_skipped(len(others) - html)
 

@@ -15,6 +15,7 @@ _FILE = re.compile(r"(?:(.*) )?([0-9a-f]{32})(_all)?(?: ?\(\d+\)| copy)?\.(md|cs
 _FOLDER = re.compile(r"(.*) ([0-9a-f]{32})", re.DOTALL)
 _SHORT_FOLDER = re.compile(r".* ([0-9a-f]{4})-([0-9a-f]{4})", re.DOTALL)  # Tells namesakes apart by their ids' ends.
 _WRAPPER = re.compile(r"(?:.*_)?Export(?:Block)?-[0-9a-f-]{36}(?:-Part-\d+)?")
+HTML_PAGE = re.compile(r".* [0-9a-f]{32}\.html")
 _RECORDS = (".csv", ".tsv", ".json", ".jsonl", ".ndjson", ".yaml", ".yml", ".zip", ".gz", ".tgz", ".tar")
 
 Folder = tuple[str, ...]
@@ -59,6 +60,8 @@ def is_export(folder: Path, depth: int = SNIFF_DEPTH) -> bool:
     own = {name: file for name in names if (file := file_at(Path(name), name, ()))}
     if any(is_page(name) or name.lower().endswith(_RECORDS) for name in names - own.keys()):
         return False
+    if not own and any(map(HTML_PAGE.fullmatch, names)):  # So that it is told to be in the wrong format.
+        return True
     files = list(own.values())
     owned = {one.name for one in folders if owner(one.name, files)}
     others = [Path(one.path) for one in folders if one.name not in owned]

@@ -7,7 +7,7 @@ from itertools import chain
 from graph.drafts import Batch
 from graph.errors import Forbidden, InvalidInput, NotFound
 from graph.times import DAWN
-from ingest.connector import Checkpoint, Context, Item, Listed, Problem
+from ingest.connector import Checkpoint, Context, Item, Listed, Problem, fetched
 from ingest.live.service import Pull
 from ingest.notion.api_page import time_of, title_of
 from ingest.notion.client import Notion, NotionConfig, is_cut_short
@@ -25,7 +25,7 @@ _OLDEST_FIRST = {"sorts": [{"timestamp": "created_time", "direction": "ascending
 
 def pull(config: NotionConfig, run: Pull, context: Context) -> Generator[Item]:
     with Notion(config, context.stopped, run.transport) as notion:
-        yield from _Run(notion, Fetcher(notion, config, context), run, context).items()
+        yield from fetched(_Run(notion, Fetcher(notion, config, context), run, context).items())
 
 
 class _Run:

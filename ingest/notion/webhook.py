@@ -8,7 +8,7 @@ from collections.abc import Generator, Iterator, Mapping
 import httpx
 
 from graph.errors import InvalidInput
-from ingest.connector import Context, Item
+from ingest.connector import Context, Item, fetched
 from ingest.live.service import Event, Reply, check_signature
 from ingest.notion.client import Notion, NotionConfig
 from ingest.notion.fetching import Fetcher
@@ -45,7 +45,7 @@ def read(
         return
     with Notion(config, context.stopped, transport) as notion:
         fetcher = Fetcher(notion, config, context)
-        yield from _changed(subject, event.body, notion, fetcher)
+        yield from fetched(_changed(subject, event.body, notion, fetcher))
         yield from fetcher.notes()
 
 

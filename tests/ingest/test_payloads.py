@@ -116,3 +116,20 @@ async def test_a_checkpoint_is_saved_after_what_came_before_it(take, ws):
 
     await take(read, on_checkpoint=save)
     assert saved == [({"page": 2}, 1)]
+
+
+@pytest.mark.parametrize(
+    ("part", "fetched", "is_back"),
+    [
+        (Part(ITEM, {"title": "Old"}, 3), False, False),
+        (Part(ITEM, {"title": "Undated"}), False, False),
+        (Part("comment:1", {"text": "Late"}, 9), True, False),
+        (Part(ITEM, {"title": "Newer"}, 9), False, True),
+        (Part(ITEM, {"title": "Old"}, 1), True, True),
+    ],
+)
+def test_what_a_listing_lacked_returns_only_on_later_word(part, fetched, is_back):
+    merged = Merged.load({"parts": {ITEM: {"body": {"title": "Old"}, "at": 1}}, "unlisted_at": 5})
+    merged.take(payload := Payload(KEY, "test", [part], ticket, fetched=fetched), 10)
+    assert isinstance(merged.states(payload, None)[-1], DocumentDraft) == is_back
+    assert ("unlisted_at" in merged.dump(payload)) != is_back

@@ -125,3 +125,10 @@ async def test_a_private_repository_is_limited_only_by_a_configured_audience(tak
     assert (await ws.seen_by("eng").reader.totals())[1] == 1
     await take(delivered("issues", opened))
     assert (await ws.seen_by("sales").reader.totals())[1] == 1
+
+
+async def test_a_late_event_does_not_bring_back_a_deleted_repositorys_issue(take, ws):
+    await take(delivered("issues", hook("opened", issue=issue(1))))
+    await take(delivered("repository", hook("deleted")))
+    await take(delivered("issues", hook("edited", issue=issue(1, "Late", updated_at=day(9)))))
+    assert await documents(ws) == {}

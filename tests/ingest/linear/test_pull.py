@@ -12,8 +12,10 @@ from tests.ingest.linear.account import (
     comment,
     current,
     day,
+    export,
     issue,
     relation,
+    row,
     team,
     ticket,
 )
@@ -147,3 +149,18 @@ async def test_a_team_that_turns_private_takes_its_issues_with_it(take, ws):
     assert (await account.sync(take)).removed == 2
     account.teams[1] = team("OPS")
     assert (await account.sync(take)).added == 2
+
+
+async def test_an_old_export_does_not_bring_back_what_a_full_run_pruned(take, saved):
+    account, old = Account(issue("ENG-1"), issue("ENG-2")), saved(export(row("ENG-2", updated=day(5))))
+    await account.sync(take, full=True)
+    hidden = account.issues.pop()
+    assert (await account.sync(take, full=True)).removed == 1
+    report = await take(old)
+    assert (report.added, report.skipped, report.failed, report.origin) == (0, 1, 0, "linear")
+    assert "no longer lists it" in report.problems[0]
+    account.issues.append(hidden)
+    assert (await account.sync(take, full=True)).added == 1
+    account.issues.pop()
+    await account.sync(take, full=True)
+    assert (await take(old, restore=True)).added == 1

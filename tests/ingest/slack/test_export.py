@@ -214,3 +214,12 @@ async def test_people_join_by_email_and_talk_goes_on_over_the_hour(take, ws, tmp
     await take(export(tmp_path / "export", say(59, "Ready?"), say(61, "Yes", "U2")))
     assert await ws.neighbours(ada, "AUTHORED_BY") == ["#general: Ready?"]
     assert ("#general: Yes", "RELATES_TO", "#general: Ready?") in [fact[:3] for fact in await ws.facts()]
+
+
+async def test_two_exports_in_one_folder_are_as_if_imported_in_turn(take, ws, tmp_path):
+    export(tmp_path / "saved/1", say(20, "Why?"))
+    export(tmp_path / "saved/2", say(20, "Why?", thread=20), say(21, "Because", thread=20))
+    await take(tmp_path / "saved")
+    assert (await ws.reader.totals())[1] == 1
+    report = await take(tmp_path / "saved")
+    assert (report.added, report.changed, report.removed, report.origin) == (0, 0, 0, "slack-T1")
