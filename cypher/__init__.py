@@ -1,5 +1,5 @@
-"""Whole Cypher statements and numbered migrations, and their loader."""
+"""Whole Cypher statements, the parts from which a few are put together, numbered migrations, and their loader."""
 
-from cypher.loader import Direction, migrations, statement
+from cypher.loader import Direction, edge_pattern, migrations, part, statement, type_name
 
-__all__ = ["Direction", "migrations", "statement"]
+__all__ = ["Direction", "edge_pattern", "migrations", "part", "statement", "type_name"]

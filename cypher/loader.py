@@ -1,4 +1,4 @@
-"""Reads statements from their files. The only text ever put into one is a checked list of relationship types."""
+"""Reads statements from their files. No text is put into one but checked relationship types and other such files."""
 
 import re
 from functools import cache, lru_cache
@@ -10,6 +10,8 @@ Direction = Literal["out", "in", "both"]
 _ROOT = Path(__file__).parent
 _TYPE = re.compile(r"[A-Z][A-Z0-9_]{0,31}")
 _ANY_EDGE = "-[r:$any($types)]-"
+_GAP = re.compile(r"<([a-z_]+)>")
+_COMMENT = re.compile(r"^//.*\n", re.MULTILINE)
 
 
 @cache
@@ -23,16 +25,30 @@ def statement(name: str, types: tuple[str, ...] | None = None, direction: Direct
 
     Neo4j reads every edge of a node to test a type given as a parameter, and only the right ones when it is written.
     """
-    if types is not None and not (types and all(_TYPE.fullmatch(type_) for type_ in types)):
-        raise ValueError(f"{types!r} is not a list of relationship types")
-    edge = "[r]" if types is None else f"[r:{'|'.join(f'`{type_}`' for type_ in types)}]"
-    pattern = {"out": f"-{edge}->", "in": f"<-{edge}-", "both": f"-{edge}-"}[direction]
-    return _text(name).replace(_ANY_EDGE, pattern)
+    return _text(name).replace(_ANY_EDGE, edge_pattern("r", types, direction))
+
+
+def part(name: str, /, **gaps: str) -> str:
+    """The Cypher in `<name>.cypher`, with each `<gap>` filled. What fills one comes from code, never from a caller."""
+    return _GAP.sub(lambda gap: gaps[gap[1]], _COMMENT.sub("", _text(name))).rstrip()
+
+
+def type_name(type_: str) -> str:
+    if not _TYPE.fullmatch(type_):
+        raise ValueError(f"{type_!r} is not a relationship type")
+    return f"`{type_}`"
+
+
+def edge_pattern(variable: str, types: tuple[str, ...] | None, direction: Direction) -> str:
+    if types == ():
+        raise ValueError("an empty list of relationship types would match none")
+    edge = f"[{variable}]" if types is None else f"[{variable}:{'|'.join(map(type_name, types))}]"
+    return {"out": f"-{edge}->", "in": f"<-{edge}-", "both": f"-{edge}-"}[direction]
 
 
 def migrations() -> list[tuple[int, list[str]]]:
     """Each format version, in order, with the statements that lead to it from the one before."""
     return [
-        (int(path.name.split("_")[0]), [part for part in _text(f"migrations/{path.stem}").split(";\n") if part.strip()])
+        (int(path.name.split("_")[0]), [step for step in _text(f"migrations/{path.stem}").split(";\n") if step.strip()])
         for path in sorted((_ROOT / "migrations").glob("*.cypher"))
     ]

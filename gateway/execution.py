@@ -11,7 +11,8 @@ from graphql.validation.rules import overlapping_fields_can_be_merged
 
 from gateway.cost import cost
 from gateway.executor import BoundedExecutor
-from gateway.limits import Limits, PastLimit, check_shape, check_text, count_values
+from gateway.limits import LONGEST_CACHED, Limits, PastLimit, check_shape, check_text, count_values
+from gateway.lookahead.executor import LookaheadExecutor
 from gateway.monitoring.operations import operation_span
 from gateway.request_ids import request_id
 from gateway.schema import schema
@@ -22,7 +23,6 @@ from graph.errors import InvalidInput, LimitExceeded, ThroughlineError
 
 log = logging.getLogger(__name__)
 
-LONGEST_CACHED = 20_000  # Characters. Longer operations carry their data inline, and do not come again.
 LONGEST_LOCATED = 200_000  # Finding an error's line reads the whole text, once for each error.
 SMALL = 2000  # Characters, tokens or values. More is worked on in a thread, so that other requests go on.
 LONGEST_MESSAGE = 2000
@@ -90,9 +90,8 @@ async def admit(
     settings = context.services.settings
 
     def build() -> BoundedExecutor:
-        built = BoundedExecutor.build(
-            served, document, root, context, variables, operation_name, max_coercion_errors=20
-        )
+        kind = LookaheadExecutor if settings.lookahead else BoundedExecutor
+        built = kind.build(served, document, root, context, variables, operation_name, max_coercion_errors=20)
         if isinstance(built, list):
             raise Refused(built, InvalidInput.code)
         assert isinstance(built, BoundedExecutor)

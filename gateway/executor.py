@@ -8,17 +8,15 @@ from typing import Any
 from graphql import ExecutionResult, OperationType
 from graphql.execution import Executor
 
-from gateway.limits import PastLimit
+from gateway.limits import CHARACTERS_A_FIELD, PastLimit
 from gateway.schema.context import Context
 from graph.deadlines import deadline
-
-CHARACTERS_A_FIELD = 256  # Long values count as several fields, or aliases of one text could fill the memory.
 
 
 class BoundedExecutor(Executor[Any]):
     """Cost is a bound on what might be returned. This counts what is."""
 
-    _room = 0
+    room = 0
     _ends = 0.0
     _timeout: asyncio.Timeout | None = None
 
@@ -27,7 +25,7 @@ class BoundedExecutor(Executor[Any]):
         settings = context.services.settings
         writes = self.operation.operation is OperationType.MUTATION
         seconds = settings.mutation_seconds if writes else settings.query_seconds
-        self._room, self._ends = settings.max_answer_fields, time.monotonic() + seconds
+        self.room, self._ends = settings.max_answer_fields, time.monotonic() + seconds
         result: object = None
         try:
             with deadline(seconds):
@@ -43,14 +41,14 @@ class BoundedExecutor(Executor[Any]):
         if not stopped and isinstance(result, ExecutionResult):
             return result
         advice = "What it wrote may have been kept, and repeating it is harmless" if writes else "Ask for less at once"
-        if self._room < 0:
+        if self.room < 0:
             raise PastLimit("answer", f"the answer has more than {settings.max_answer_fields:,} fields. {advice}")
         raise PastLimit("time", f"the operation took longer than {seconds:g} s. {advice}")
 
     def execute_fields(self, parent_type: Any, source_value: Any, path: Any, grouped: Any, position: Any) -> Any:
-        self._room -= len(grouped)
+        self.room -= len(grouped)
         # The clock is read here too, since a timer cannot fire while objects that are already loaded are resolved.
-        if self._room < 0 or time.monotonic() > self._ends:
+        if self.room < 0 or time.monotonic() > self._ends:
             self._stop()
         if self._timeout is None:
             return {}
@@ -58,8 +56,8 @@ class BoundedExecutor(Executor[Any]):
 
     def complete_leaf_value(self, return_type: Any, result: Any) -> Any:  # type: ignore[override]
         if isinstance(result, str | dict):
-            self._room -= len(str(result)) // CHARACTERS_A_FIELD
-            if self._room < 0:
+            self.room -= len(str(result)) // CHARACTERS_A_FIELD
+            if self.room < 0:
                 self._stop()
         return super().complete_leaf_value(return_type, result)
 

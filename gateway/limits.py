@@ -25,6 +25,9 @@ from gateway.schema.validation import MOST_ITEMS
 from gateway.settings import Settings
 from graph.errors import LimitExceeded
 
+LONGEST_CACHED = 20_000  # Characters. Longer operations carry their data inline, and do not come again.
+CHARACTERS_A_FIELD = 256  # Long values count as several fields, or aliases of one text could fill the memory.
+
 # A string or a comment is one token. An unclosed string runs on, so that no text is read twice.
 TOKEN = re.compile(
     r'"""(?:[^"\\]++|\\"""|\\|"(?!""))*+(?:""")?|"(?:[^"\\\n\r]++|\\.)*+"?|#[^\n\r]*+'

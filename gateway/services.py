@@ -128,6 +128,7 @@ async def open_services(
             kept_days = settings.retrieval_log_days, settings.import_retention_days
             await stack.enter_async_context(keeping_time(graph, *kept_days))
             stack.push_async_callback(graph.retrievals.close)
+            stack.push_async_callback(graph.hubs.close)
             search = await stack.enter_async_context(
                 open_search(graph, embedder, search_config(settings, engines), tokenizer, catalog.embedder, reranking)
             )

@@ -96,6 +96,8 @@ class Settings(BaseSettings):
 
     host: str = "127.0.0.1"
     port: int = Field(default=4000, ge=0, le=65535)
+    workers: int = Field(default=1, ge=1, le=64)
+    lookahead: bool = True
     max_body_bytes: int = Field(default=32 * 2**20, ge=1024)
     max_depth: int = Field(default=20, ge=1)
     max_page_size: int = Field(default=500, ge=1)

@@ -11,6 +11,7 @@ import neo4j
 from neo4j.exceptions import AuthError, DriverError, Neo4jError, ServiceUnavailable, SessionExpired
 
 from cypher import Direction, statement
+from graph.bolt import drop_socket_timers
 from graph.deadlines import seconds_left
 from graph.errors import InvalidInput, LimitExceeded, Unavailable
 from graph.spans import statement_span
@@ -58,6 +59,7 @@ class Database:
 
     @classmethod
     async def connect(cls, url: str, user: str, password: str, name: str = "neo4j") -> Self:
+        drop_socket_timers()
         try:
             driver = neo4j.AsyncGraphDatabase.driver(
                 url,
@@ -95,10 +97,13 @@ class Database:
         self, name: str, types: tuple[str, ...] | None = None, direction: Direction = "both", /, **parameters: Any
     ) -> list[Row]:
         """Run a statement that only reads. Auto-commit saves the round trips of an explicit transaction."""
+        return await self.read_composed(name, statement(name, types, direction), parameters)
+
+    async def read_composed(self, name: str, text: str, parameters: Row) -> list[Row]:
+        """The same for a statement that was put together from parts, the outermost of which has this name."""
         seconds = _allowed(READ_SECONDS)
-        attempt = self._attempt(statement(name, types, direction), parameters, neo4j.READ_ACCESS, seconds)
         with statement_span(name):
-            return await self._watched(attempt, seconds)
+            return await self._watched(self._attempt(text, parameters, neo4j.READ_ACCESS, seconds), seconds)
 
     async def write(self, name: str, /, **parameters: Any) -> list[Row]:
         """Run one statement that is safe to repeat, outside any workspace's lock."""

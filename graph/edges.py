@@ -137,6 +137,7 @@ def _edge(write: Write, fact_id: str, interval: Interval) -> Row:
             "detected_by": interval.detected_by,
             "since": None if interval.start == DAWN else interval.start,
             "until": None if interval.end == FOREVER else interval.end,
+            "recency": -interval.start,  # Never null, so that an index can keep edges with the latest first.
             "audience": interval.audience,
             "weight": interval.latest("weight"),
             "metadata_json": interval.latest("metadata_json"),

@@ -19,3 +19,7 @@ class Scoped:
         return await self._database.read(
             name, types, direction, workspace=self.scope.workspace, groups=self.scope.groups, **parameters
         )
+
+    async def _read_composed(self, name: str, text: str, /, **parameters: Any) -> list[Row]:
+        scope = {"workspace": self.scope.workspace, "groups": self.scope.groups}
+        return await self._database.read_composed(name, text, parameters | scope)

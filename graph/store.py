@@ -21,12 +21,14 @@ from graph.errors import Forbidden, InvalidInput, Restoring
 from graph.feedback import Feedback
 from graph.feeds import Feed
 from graph.gate import WriteResult, check_size, write_batch
+from graph.hubs import Hubs
 from graph.ids import entity_id
 from graph.imports import ImportRecord, Imports
 from graph.jobs import IndexQueue
 from graph.keys import Keys
 from graph.memory import Memory
 from graph.ontology import load_ontology
+from graph.projection import Projector
 from graph.reader import Reader
 from graph.records import NOW, Scope, StatusRecord, When
 from graph.retrievals import RetrievalLog
@@ -52,6 +54,7 @@ class Graph:
         self.sync_states, self.deliveries = SyncStates(database), Deliveries(database)
         self.retrievals = RetrievalLog(database)
         self.keys = Keys(database)
+        self.hubs = Hubs(database)
         self.imports = Imports(database, lambda workspace: self.import_feed.wake(workspace))
         self.import_feed: Feed[ImportRecord] = Feed(self.imports)
         self.change_feed = Feed(Commits(database))
@@ -68,7 +71,10 @@ class Graph:
         return Reader(self.database, scope)
 
     def walker(self, scope: Scope, when: When = NOW) -> Walker:
-        return Walker(self.database, scope, when)
+        return Walker(self.database, scope, when, self.hubs)
+
+    def projector(self, scope: Scope) -> Projector:
+        return Projector(self.database, scope)
 
     def memory(self, scope: Scope) -> Memory:
         return Memory(self.database, scope)

@@ -7,7 +7,9 @@ from typing import Any
 
 from cypher import Direction as Direction
 from graph import times
-from graph.database import Database
+from graph.database import Database, Row
+from graph.hubs import HUB_EDGES, Hubs, sides
+from graph.ontology import load_ontology
 from graph.records import Count, EdgeRecord, EntityRecord, Hop, Page, PathRecord, Scope, Step, When, Work, entity_record
 from graph.roles import Role
 from graph.scoped import Scoped
@@ -37,9 +39,15 @@ class Listing:
     far_types: tuple[str, ...] | None = None
 
 
+def place_after(position: Sequence[Any] | None) -> list[Any]:
+    """The `recency` and the id that an edge must pass, to follow a position in a listing."""
+    return [-position[0], position[1]] if position else [-FOREVER, ""]
+
+
 class Walker(Scoped):
-    def __init__(self, database: Database, scope: Scope, when: When) -> None:
+    def __init__(self, database: Database, scope: Scope, when: When, hubs: Hubs) -> None:
         super().__init__(database, scope)
+        self._hubs = hubs
         self.known_at = FOREVER if when.known_at is None else when.known_at
         self.as_of = next(at for at in (when.as_of, when.known_at, times.now()) if at is not None)
 
@@ -74,8 +82,21 @@ class Walker(Scoped):
     async def edge_pages(
         self, ids: Iterable[str], listing: Listing, first: int, after: Sequence[Any] | None = None
     ) -> dict[str, Page[EdgeRecord]]:
-        rows = await self._list("walk/edge_page", ids, listing, limit=first + 1, after=after, dawn=DAWN)
-        return {row["id"]: Page.of(row["edges"], first, EdgeRecord.of) for row in rows}
+        bounds, wanted = {"limit": first + 1, "after": place_after(after)}, list(ids)
+        found: dict[str, list[Row] | None] = {id_: None for id_ in wanted if id_ in self._hubs}
+        if ordinary := [id_ for id_ in wanted if id_ not in found]:
+            rows = await self._list("walk/edge_page", ordinary, listing, hub=HUB_EDGES, **bounds)
+            found |= {row["id"]: row["edges"] for row in rows}
+        if hubs := [id_ for id_, edges in found.items() if edges is None]:
+            types = load_ontology((await self._read("read/workspace"))[0]["ontology_json"]).relationship_types
+            for id_ in hubs:
+                text = self._hubs.page_statement(id_, sides(listing.types or types, listing.direction), types)
+                rows = await self._read_composed("hubs/page", text, id=id_, **bounds, **self._conditions(listing))
+                found[id_] = [row["edge"] for row in rows]
+        return {
+            id_: Page.of([(edge, -edge["recency"], edge["id"]) for edge in edges or ()], first, EdgeRecord.of)
+            for id_, edges in found.items()
+        }
 
     async def edge_counts(self, ids: Iterable[str], listing: Listing) -> dict[str, Count]:
         rows = await self._list("walk/edge_count", ids, listing, limit=EDGE_COUNT_CAP + 1)
@@ -98,17 +119,16 @@ class Walker(Scoped):
         )
 
     async def _list(self, name: str, ids: Iterable[str], listing: Listing, **parameters: Any) -> list[dict[str, Any]]:
-        return await self._read(
-            name,
-            listing.types,
-            listing.direction,
-            ids=list(ids),
-            asOf=None if listing.include_ended else self.as_of,
-            knownAt=self.known_at,
-            minConfidence=listing.min_confidence,
-            farTypes=listing.far_types,
-            **parameters,
-        )
+        conditions = self._conditions(listing)
+        return await self._read(name, listing.types, listing.direction, ids=list(ids), **conditions, **parameters)
+
+    def _conditions(self, listing: Listing) -> Row:
+        return {
+            "asOf": None if listing.include_ended else self.as_of,
+            "knownAt": self.known_at,
+            "minConfidence": listing.min_confidence,
+            "farTypes": listing.far_types,
+        }
 
     async def owners(self, ids: Iterable[str], first: int) -> dict[str, list[PathRecord]]:
         """An entity's own owners or, where it has none, those of the nearest containers that have some."""

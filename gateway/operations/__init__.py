@@ -14,8 +14,8 @@ from pydantic import BaseModel, ValidationError
 from gateway.calls import Call, Result
 from gateway.events import Emit
 from gateway.monitoring.visits import note_caller, note_operation
-from gateway.operations.doctoring import DoctorArguments, doctor
 from gateway.operations.backups import BackupArguments, RestoreArguments, back_up, restore_workspace
+from gateway.operations.doctoring import DoctorArguments, doctor
 from gateway.operations.erasing import EraseArguments, erase
 from gateway.operations.evaluating import EvalArguments, evaluate
 from gateway.operations.exporting import ExportArguments, export_workspace

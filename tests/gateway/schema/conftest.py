@@ -12,12 +12,12 @@ async def api(services, scope):
 @pytest.fixture
 def statements(database, monkeypatch):
     """The names of the statements that read on a caller's behalf."""
-    names, read = [], database.read
+    names, read = [], database.read_composed
 
-    async def counting(name, *narrowing, **parameters):
+    async def counting(name, text, parameters):
         if not name.startswith(("jobs/", "keys/")):
             names.append(name)
-        return await read(name, *narrowing, **parameters)
+        return await read(name, text, parameters)
 
-    monkeypatch.setattr(database, "read", counting)
+    monkeypatch.setattr(database, "read_composed", counting)
     return names

@@ -1,0 +1,2 @@
+// Neo4j fills it in the background.
+CREATE INDEX <name> IF NOT EXISTS FOR ()-[r:<type>]-() ON (r.<own_end>, r.recency, r.id)

@@ -1,0 +1,4 @@
+// The first edges of the types that have no index.
+MATCH (n)<edge>(far)
+WHERE <listed>
+RETURN r ORDER BY r.recency, r.id LIMIT $limit
