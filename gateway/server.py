@@ -16,13 +16,18 @@ from graph.errors import Unavailable
 GRACE_SECONDS = 5  # For requests in flight when the gateway stops.
 
 
-def listen(host: str, port: int) -> socket.socket:
-    """Take the port now, so that a busy one is reported before the slow part of a start."""
+def listen(host: str, port: int, shared: bool = False) -> socket.socket:
+    """Take the port now, so that a busy one is reported before the slow part of a start.
+
+    The system spreads the connections to a `shared` port over the processes that listen there.
+    """
     family = socket.AF_INET6 if ":" in host else socket.AF_INET
     listener = socket.socket(family, socket.SOCK_STREAM, socket.IPPROTO_TCP)  # asyncio sets TCP_NODELAY by protocol.
     try:
         if sys.platform != "win32":  # There it would allow two listeners.
             listener.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
+        if shared:
+            listener.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEPORT, 1)
         listener.bind((host, port))
         listener.listen()
     except OSError as error:

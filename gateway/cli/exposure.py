@@ -39,8 +39,9 @@ async def check_host(services: "Services") -> AsyncIterator[None]:
 
 
 def control_door(settings: Settings, held: ExitStack) -> list[socket.socket]:
-    """A second listener for commands, where the gateway's own may not be reachable on loopback."""
+    """A second listener for commands, where the gateway's own may not be on loopback, or may lead to a worker."""
     from gateway.server import listen
     from search.loopback import is_loopback
 
-    return [] if settings.stateless or is_loopback(settings.host) else [held.enter_context(listen("127.0.0.1", 0))]
+    reachable = is_loopback(settings.host) and settings.workers == 1
+    return [] if settings.stateless or reachable else [held.enter_context(listen("127.0.0.1", 0))]

@@ -4,7 +4,7 @@ import asyncio
 import os
 import secrets
 from collections.abc import Sequence
-from contextlib import ExitStack, suppress
+from contextlib import AsyncExitStack, ExitStack, suppress
 from typing import Annotated
 
 import typer
@@ -18,6 +18,7 @@ from gateway.cli.terminal import complain, log_as_a_gateway, note, say, showing_
 from gateway.events import Emit
 from gateway.folder import DataFolder, Owner
 from gateway.settings import Settings, load_settings
+from gateway.workers import prepare_for_workers, running_workers
 from graph.errors import ThroughlineError
 
 
@@ -26,11 +27,14 @@ def up_command(
     data_dir: DataDir = None,
     host: Annotated[str | None, typer.Option(metavar="H", help="By default, 127.0.0.1. Others need a key.")] = None,
     port: Annotated[int | None, typer.Option(metavar="N", help="By default, 4000. 0 takes any free port.")] = None,
+    workers: Annotated[int | None, typer.Option(metavar="N", help="Processes that serve. By default, 1.")] = None,
     workspace: Workspace = None,
     config: ConfigPath = None,
 ) -> None:
     """Start the engines, serve GraphQL, import the sources meanwhile, and keep those of the config file fresh."""
-    settings = load_settings(data_dir=data_dir, host=host, port=port, workspace=workspace, config=config)
+    settings = load_settings(
+        data_dir=data_dir, host=host, port=port, workers=workers, workspace=workspace, config=config
+    )
     log_as_a_gateway(settings)
     check_host_early(settings)
     located = [locate(source) for source in sources or []]
@@ -46,7 +50,12 @@ async def _serve(settings: Settings, sources: Sequence[str], emit: Emit) -> None
         if owner := await claim_folder(settings, held, emit, serving=True):
             note(f"Using the Qdrant Edge of the gateway at {owner.url}, which owns the data folder.")
             settings = settings.model_copy(update={"edge_url": owner.url, "edge_key": None})
+        prepare_for_workers(settings, held)
         listener = held.enter_context(listen(settings.host, settings.port))
+        port = listener.getsockname()[1]
+        if settings.workers > 1:  # Sharing it from the start would not show that another gateway shares it too.
+            listener.close()
+            listener = held.enter_context(listen(settings.host, port, shared=True))
         doors = [listener, *control_door(settings, held)]
         from gateway.app import create_app
         from gateway.config import config_file, read_config
@@ -62,15 +71,16 @@ async def _serve(settings: Settings, sources: Sequence[str], emit: Emit) -> None
             check_host(services),
             services.follower.following(),
             serving_gracefully(create_app(services, token), services, *doors),
+            AsyncExitStack() as announced,
         ):
-            with ExitStack() as announced:
-                if token:
-                    folder.announce(Owner(os.getpid(), True, url_of(doors[-1]), token))
-                    announced.callback(folder.announce, Owner(os.getpid(), True))
-                say(f"Serving GraphQL and GraphiQL at {url}/graphql")
-                if sources:
-                    await _import(own_session(services, emit), sources, url)
-                await asyncio.Event().wait()
+            if token:
+                folder.announce(Owner(os.getpid(), True, url_of(doors[-1]), token))
+                announced.callback(folder.announce, Owner(os.getpid(), True))
+            await announced.enter_async_context(running_workers(services, port, url_of(doors[-1])))
+            say(f"Serving GraphQL and GraphiQL at {url}/graphql")
+            if sources:
+                await _import(own_session(services, emit), sources, url)
+            await asyncio.Event().wait()
 
 
 async def _import(session: Session, sources: Sequence[str], url: str) -> None:

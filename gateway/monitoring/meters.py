@@ -17,7 +17,12 @@ REQUEST_SECONDS = Histogram(
     buckets=SECONDS,
     registry=REGISTRY,
 )
-IN_FLIGHT = Gauge("throughline_requests_in_flight", "Requests and streams being served.", registry=REGISTRY)
+IN_FLIGHT = Gauge(
+    "throughline_requests_in_flight",
+    "Requests and streams being served.",
+    registry=REGISTRY,
+    multiprocess_mode="livesum",
+)
 ERRORS = Counter("throughline_errors", "Requests that met an error of this code.", ["code"], registry=REGISTRY)
 ERRORS.labels("INTERNAL")  # A series that begins at 1 shows no increase, so the first would raise no alert.
 SEARCHES = Counter("throughline_searches", "Searches answered.", ["mode"], registry=REGISTRY)

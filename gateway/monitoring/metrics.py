@@ -4,6 +4,7 @@ import secrets
 
 from prometheus_client import CollectorRegistry
 from prometheus_client.exposition import CONTENT_TYPE_PLAIN_0_0_4, generate_latest
+from prometheus_client.multiprocess import MultiProcessCollector
 from starlette.requests import Request
 from starlette.responses import Response
 from starlette.routing import Route
@@ -22,6 +23,9 @@ METRICS_PATH = "/metrics"
 def metrics_route(services: Services) -> Route:
     gauges, stored = Gauges(services), CollectorRegistry()
     stored.register(gauges)
+    counted = REGISTRY
+    if services.settings.workers > 1:  # Any of them may be the one that is scraped.
+        MultiProcessCollector(counted := CollectorRegistry())  # type: ignore[no-untyped-call]
 
     async def metrics(request: Request) -> Response:
         try:
@@ -29,7 +33,7 @@ def metrics_route(services: Services) -> Route:
         except HttpError as error:
             return error.response()
         await gauges.refresh()
-        return Response(generate_latest(REGISTRY) + generate_latest(stored), media_type=CONTENT_TYPE_PLAIN_0_0_4)
+        return Response(generate_latest(counted) + generate_latest(stored), media_type=CONTENT_TYPE_PLAIN_0_0_4)
 
     return Route(METRICS_PATH, metrics)
 

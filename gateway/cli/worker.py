@@ -1,0 +1,49 @@
+"""One of the processes of `throughline up --workers`. It serves until its standard input closes."""
+
+import asyncio
+import os
+import pickle
+import signal
+import sys
+import threading
+from contextlib import suppress
+
+from gateway.app import create_app
+from gateway.cli.loop import Interrupted, run
+from gateway.cli.terminal import complain, log_as_a_gateway
+from gateway.server import listen
+from gateway.services import open_services
+from gateway.settings import Settings
+from gateway.shutdown import serving_gracefully
+from graph.errors import ThroughlineError
+
+
+async def _serve(settings: Settings) -> None:
+    threading.Thread(target=_stop_when_input_closes, daemon=True).start()
+    async with open_services(settings, owned=True) as services, services.follower.following():
+        # Not before, or the system would hand it connections that it cannot answer yet.
+        with listen(settings.host, settings.port, shared=True) as listener:
+            async with serving_gracefully(create_app(services), services, listener):
+                print("serving", flush=True)
+                await asyncio.Event().wait()
+
+
+def _stop_when_input_closes() -> None:
+    while os.read(0, 1):
+        pass
+    os.kill(os.getpid(), signal.SIGTERM)
+
+
+def main() -> None:
+    settings: Settings = pickle.load(sys.stdin.buffer)
+    log_as_a_gateway(settings)
+    try:
+        with suppress(Interrupted):
+            run(_serve(settings))
+    except ThroughlineError as error:
+        complain(str(error))
+        sys.exit(1)
+
+
+if __name__ == "__main__":
+    main()
