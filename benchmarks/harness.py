@@ -8,7 +8,7 @@ import subprocess
 import sys
 import threading
 import time
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -28,6 +28,7 @@ class Gateway:
     start_seconds: float
     http: httpx.Client
     pid: int
+    environment: Mapping[str, str]
     peak_bytes: int = 0
 
     def query(self, query: str, /, **variables: Any) -> Any:
@@ -41,7 +42,7 @@ class Gateway:
         """How long a command took, its own start included, and what it printed."""
         started = time.perf_counter()
         line = [*COMMAND, *map(str, arguments), "--data-dir", str(self.data_dir)]
-        done = subprocess.run(line, capture_output=True, text=True, check=False)
+        done = subprocess.run(line, capture_output=True, text=True, check=False, env=self.environment)
         if done.returncode:
             raise RuntimeError(done.stderr)
         return time.perf_counter() - started, done.stdout
@@ -51,31 +52,34 @@ class Gateway:
             time.sleep(3)
 
 
-def _watch_memory(process: psutil.Process, gateway: Gateway, stopped: threading.Event) -> None:
+def _watch_memory(roots: Sequence[psutil.Process], gateway: Gateway, stopped: threading.Event) -> None:
     while not stopped.wait(SAMPLE_SECONDS):
         with suppress(psutil.Error):
-            resident = sum(one.memory_info().rss for one in [process, *process.children(recursive=True)])
+            resident = sum(one.memory_info().rss for root in roots for one in [root, *root.children(recursive=True)])
             gateway.peak_bytes = max(gateway.peak_bytes, resident)
 
 
 @contextmanager
-def running(data_dir: Path, settings: Mapping[str, str] | None = None) -> Iterator[Gateway]:
-    """`throughline up`, once it has answered a query. `peak_bytes` sums the resident memory of all its processes."""
+def running(data_dir: Path, settings: Mapping[str, str] | None = None, beside: Sequence[int] = ()) -> Iterator[Gateway]:
+    """`throughline up`, once it has answered a query. `peak_bytes` sums the resident memory of all its processes,
+    and of those `beside` it.
+    """
     started = time.perf_counter()
     line = [*COMMAND, "up", "--port", "0", "--data-dir", str(data_dir)]
-    stopped = threading.Event()
+    stopped, environment = threading.Event(), {**os.environ, **(settings or {})}
     with (
-        subprocess.Popen(line, stdout=subprocess.PIPE, text=True, env={**os.environ, **(settings or {})}) as process,
+        subprocess.Popen(line, stdout=subprocess.PIPE, text=True, env=environment) as process,
         httpx.Client(timeout=600, trust_env=False) as http,
     ):
         try:
             address = re.search(r"http://\S+", process.stdout.readline() if process.stdout else "")
             if not address:
                 raise RuntimeError("the gateway did not start")
-            gateway = Gateway(data_dir, address[0], 0, http, process.pid)
-            gateway.query("{ status { documents } }")
+            gateway = Gateway(data_dir, address[0], 0, http, process.pid, environment)
+            http.post(gateway.url, json={"query": "{ status { documents } }"})  # With keys, a refusal is an answer.
             gateway.start_seconds = time.perf_counter() - started
-            threading.Thread(target=_watch_memory, args=(psutil.Process(process.pid), gateway, stopped)).start()
+            roots = [psutil.Process(pid) for pid in (process.pid, *beside)]
+            threading.Thread(target=_watch_memory, args=(roots, gateway, stopped)).start()
             yield gateway
         finally:
             stopped.set()

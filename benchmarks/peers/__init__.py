@@ -1,0 +1,1 @@
+"""Throughline beside its peers, and beside itself at ten times the size. `python -m benchmarks.peers --help`."""

@@ -1,0 +1,58 @@
+"""Ten times the data beside a tenth of it, and a hub beside an ordinary entity."""
+
+import sys
+import time
+from collections.abc import Iterator
+from statistics import median
+
+from benchmarks.peers.filled import Filled
+from benchmarks.peers.searching import Searches
+from benchmarks.peers.shapes import SHAPES
+from benchmarks.peers.timing import Client, Figure, interleaved, p95
+
+TENTH = "a tenth of the data"
+WARMING, ROUNDS, SEARCHES = 200, 300, 100
+INDEXING_SECONDS = 20  # A hub's first page starts the building of its indexes.
+PAGE = """query($id: ID!) { entity(id: $id) { name relationships {
+  nodes { type since from { id name } to { id name } } pageInfo { hasNextPage endCursor } } } }"""
+OWNERS = "query($id: ID!) { entity(id: $id) { name owners { end { name } relationships { type since } } } }"
+
+
+def beside_a_tenth(small: Filled, large: Filled) -> Iterator[Figure]:
+    with small.stack.gateway() as small_gateway, large.stack.gateway() as large_gateway:
+        sizes = {"small": (small, small.client(small_gateway)), "large": (large, large.client(large_gateway))}
+        for shape in SHAPES:
+            ways = {
+                name: _asking(client, shape.ours, filled.ids(shape.start, WARMING + ROUNDS))
+                for name, (filled, client) in sizes.items()
+            }
+            times = interleaved(ways, range(WARMING + ROUNDS), WARMING)
+            yield Figure(shape.name, TENTH, median(times["large"]), median(times["small"]), 1.3)
+
+        searches = {name: Searches(client) for name, (_, client) in sizes.items()}
+        times = interleaved(searches, [small.company.question(number) for number in range(2 * SEARCHES)], SEARCHES)
+        for name, search in searches.items():
+            search.report(f"HYBRID on {sizes[name][0].company.documents:,} documents")
+        yield Figure("HYBRID search, median", TENTH, median(times["large"]), median(times["small"]), 2.0)
+        yield Figure("HYBRID search, p95", TENTH, p95(times["large"]), p95(times["small"]), None)
+
+        for work, measure in (("import", "graph_seconds"), ("import and indexing", "indexed_seconds")):
+            ours, theirs = (1000 * getattr(one, measure) / one.company.documents for one in (large, small))
+            yield Figure(f"{work}, for each document", TENTH, ours, theirs, 1.3)
+        yield from _on_a_hub(large, sizes["large"][1])
+        yield Figure("peak memory", "4 GB", max(large.peak_bytes, large_gateway.peak_bytes) / 1e9, 4, 1.0, "GB")
+
+
+def _asking(client: Client, query: str, ids: list[str]):
+    return lambda number: client.timed(query, id=ids[number % len(ids)])[0]
+
+
+def _on_a_hub(filled: Filled, client: Client) -> Iterator[Figure]:
+    hub = filled.ids("repo", 1)
+    print(f"The hub's very first page: {client.timed(PAGE, id=hub[0])[0]:.0f} ms", file=sys.stderr)
+    time.sleep(INDEXING_SECONDS)
+    for work, query, ordinary in (("a first page", PAGE, "person"), ("owners", OWNERS, "component")):
+        ways = {"hub": _asking(client, query, hub), "other": _asking(client, query, filled.ids(ordinary, ROUNDS))}
+        times = interleaved(ways, range(WARMING + ROUNDS), WARMING)
+        work = f"{work}, {filled.company.documents:,} edges"
+        yield Figure(work, f"an ordinary {ordinary}", median(times["hub"]), median(times["other"]), 3.0)
