@@ -1,7 +1,7 @@
 """Look-ups. Each takes a batch of keys and answers in one statement, leaving out what the caller may not read."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
 from graph import aliases, times
 from graph.drafts import Key
@@ -93,6 +93,28 @@ class Reader(Scoped):
     async def first_chunks(self, document_ids: Iterable[str], as_of: int | None = None) -> dict[str, ChunkRecord]:
         rows = await self._read("read/first_chunks", ids=list(document_ids), asOf=as_of)
         return {row["chunk"]["document_id"]: ChunkRecord.of(row["chunk"]) for row in rows}
+
+    async def standing(
+        self, pairs: Iterable[tuple[str, str | None]], as_of: int | None, archived: bool, texts: bool = False
+    ) -> dict[tuple[str, str | None], list[str]]:
+        """Those of these entities, each with a chunk or none, that a search may show, with any title and text."""
+        if not (asked := list(pairs)):
+            return {}
+        (row,) = await self._read("read/standing", pairs=asked, asOf=as_of, archived=archived, texts=texts)
+        return {asked[place]: words for place, *words in row["standing"]}
+
+    async def hits(
+        self, chunk_ids: Mapping[str, str | None], as_of: int | None
+    ) -> list[tuple[EntityRecord, ChunkRecord | None]]:
+        """These entities, each with the chunk named for it, or else the first of the version that held."""
+        if not chunk_ids:
+            return []
+        (row,) = await self._read("read/hits", pairs=list(chunk_ids.items()))
+        found = [(entity_record(entity), chunk and ChunkRecord.of(chunk)) for entity, chunk in row["hits"]]
+        if as_of is None or not (unnamed := [id_ for id_, chunk in chunk_ids.items() if chunk is None]):
+            return found
+        then = await self.first_chunks(unnamed, as_of)
+        return [(entity, chunk if chunk_ids[entity.id] else then.get(entity.id)) for entity, chunk in found]
 
     async def aliases(self, ids: Iterable[str], first: int) -> dict[str, list[AliasRecord]]:
         rows = await self._read("read/aliases", ids=list(ids), limit=first)

@@ -200,11 +200,6 @@ class ChunkRecord(Stored):
     superseded_at: int | None = None
     embedding_model: str | None = None
     embedding_version: str | None = None
-    earlier_windows: list[int] = field(default_factory=list)  # The start and end of each time that it held before.
-
-    def held_at(self, at: int) -> bool:
-        bounds = [*self.earlier_windows, self.valid_from, self.superseded_at]
-        return sum(bound is not None and bound <= at for bound in bounds) % 2 == 1
 
 
 @dataclass(frozen=True, slots=True)

@@ -7,7 +7,6 @@ import asyncio
 import re
 from collections.abc import Container, Mapping, Sequence
 
-from graph.records import ChunkRecord
 from search.expansion import FULL_SCORE, Gain
 from search.filters import AnyOf, Clause
 from search.hydration import Hydration
@@ -77,12 +76,12 @@ class Bridges:
         wanted = unsaid | (frozenset().union(*names.values()) - asked)
         matches = await self._sparse.search_terms(wanted, where, CANDIDATES, AnyOf("entity_id", (seed,), negated=True))
         offers: list[tuple[str, Gain]] = []
-        for match, title, other in await records.passages(matches):
-            if len(offers) < KEPT and (name := _shared(names, title, other)):
+        for match, title, text in await records.passages(matches):
+            if len(offers) < KEPT and (name := _shared(names, title, text)):
                 gain = SHARE * min(score, FULL_SCORE) * RANK_OFFSET / (RANK_OFFSET + len(offers))
-                offers.append((match.entity_id, Gain(gain, score, bridge=Bridge(name, seed), chunk_id=other.id)))
+                offers.append((match.entity_id, Gain(gain, score, bridge=Bridge(name, seed), chunk_id=match.chunk_id)))
         return offers
 
 
-def _shared(names: Mapping[str, frozenset[int]], title: str, chunk: ChunkRecord) -> str | None:
-    return max((name for name in names if name in title or name in chunk.text), key=len, default=None)
+def _shared(names: Mapping[str, frozenset[int]], title: str, text: str) -> str | None:
+    return max((name for name in names if name in title or name in text), key=len, default=None)

@@ -22,6 +22,7 @@ async def rerank(
 ) -> dict[str, float]:
     """What to add to each entity's text score. Raises Unavailable or TimeoutError."""
     ids = best({id: score + named.get(id, 0) for id, score in text.items()}, CANDIDATES)
+    await records.load(ids)
     passages = {id: passage for id in ids if (passage := _passage(records, id))}
     if len(passages) < 2:
         return {}

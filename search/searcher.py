@@ -175,11 +175,10 @@ class _Search:
         """The best that have not been seen, and one more. What the graph brought in has yet to pass the filter."""
         unseen = [id for id in fusion.best(scores, len(scores)) if id[:SEEN_LENGTH] not in self._request.seen]
         ids: list[str] = []
-        step = self._first + SPARE_HITS
-        for start in range(0, len(unseen), step):
-            part = await self._bounds.admitted(unseen[start : start + step])
+        step = self._first + 1  # Nearly always enough, where there is no filter.
+        while unseen and len(ids) <= self._first:
+            part, unseen = await self._bounds.admitted(unseen[:step]), unseen[step:]
             await self._records.load(part)
             ids += [id for id in part if self._records.shown(id)]
-            if len(ids) > self._first:
-                break
+            step = self._first + SPARE_HITS
         return ids

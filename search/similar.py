@@ -30,6 +30,7 @@ async def similar(searcher: Searcher, scope: Scope, id: str, first: int, wanted:
     matches = list((await records.confirm({"dense": matches}, (match.entity_id for match in matches)))["dense"])
     records.show({match.entity_id: match.chunk_id for match in matches if match.chunk_id})
     admitted = set(await bounds.admitted([match.entity_id for match in matches]))
+    await records.load([match.entity_id for match in matches if match.entity_id in admitted][:first])
     found = [(m.score, shown) for m in matches if m.entity_id in admitted and (shown := records.shown(m.entity_id))]
     return [
         Hit(score, *shown, explanation=Explanation({"dense": rank}, text=score))

@@ -1,0 +1,11 @@
+// Each of these pairs of an entity and a chunk. With no chunk, the one that opens its current version.
+UNWIND $pairs AS pair
+MATCH (e:Entity {id: pair[0]})
+WHERE e.workspace_id = $workspace AND e.canonical_id IS NULL
+  AND ($groups IS NULL OR e.audience IS NULL OR any(g IN e.audience WHERE g IN $groups))
+RETURN collect([properties(e), head(CASE
+  WHEN pair[1] IS NOT NULL THEN COLLECT { MATCH (c:Chunk {id: pair[1]}) WHERE c.document_id = e.id RETURN properties(c) }
+  ELSE COLLECT {
+    MATCH (c:Chunk {version_id: e.version_id}) WHERE c.chunk_index = 0 AND c.superseded_at IS NULL RETURN properties(c)
+  }
+END)]) AS hits
