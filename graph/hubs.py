@@ -32,13 +32,13 @@ class Side(NamedTuple):
     direction: Literal["out", "in"]
 
     @property
-    def index(self) -> str:
+    def index_name(self) -> str:
         return f"hub_{self.direction}_{self.type}"
 
     @property
     def gaps(self) -> dict[str, str]:
         own, far = ("from_id", "endNode") if self.direction == "out" else ("to_id", "startNode")
-        return {"name": self.index, "type": type_name(self.type), "own_end": own, "far_end": far}
+        return {"name": self.index_name, "type": type_name(self.type), "own_end": own, "far_end": far}
 
 
 def sides(types: Iterable[str], direction: Direction) -> tuple[Side, ...]:
@@ -84,7 +84,7 @@ class Hubs:
             try:
                 await self._learn_indexes()
                 for side in possible:
-                    if side.index not in self._ready and await self._degree(id_, side) > WORTH_AN_INDEX:
+                    if side.index_name not in self._ready and await self._degree(id_, side) > WORTH_AN_INDEX:
                         await self._database.execute(part("hubs/create_index", **side.gaps))
                 await self._learn_indexes()
             except Exception as error:
@@ -109,8 +109,8 @@ class Hubs:
 @lru_cache(maxsize=256)
 def _page_statement(wanted: tuple[Side, ...], indexes: frozenset[str]) -> str:
     listed = part("hubs/listed")
-    branches = [part("hubs/indexed_side", listed=listed, **side.gaps) for side in wanted if side.index in indexes]
+    branches = [part("hubs/indexed_side", listed=listed, **side.gaps) for side in wanted if side.index_name in indexes]
     for way in ("out", "in"):
-        if rest := tuple(side.type for side in wanted if side.direction == way and side.index not in indexes):
+        if rest := tuple(side.type for side in wanted if side.direction == way and side.index_name not in indexes):
             branches.append(part("hubs/sorted_side", listed=listed, edge=edge_pattern("r", rest, way)))
     return part("hubs/page", sides="\nUNION ALL\n".join(branches))

@@ -23,6 +23,15 @@ for name in list(os.environ):
 os.environ[f"{PREFIX}NEO4J_JAVA_OPTIONS"] = "-XX:TieredStopAtLevel=1"
 
 GIVEN_NEO4J = os.environ.get("THROUGHLINE_TEST_NEO4J_URL")
+OWN_ENGINES = ("test_cli.py", "test_engines.py", "test_downloads.py")
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """Two halves of about the same length, which `./run test` runs side by side, each in order on its own engines."""
+    for item in items:
+        of_the_api = item.nodeid.startswith("tests/gateway/") and item.path.name not in OWN_ENGINES
+        item.add_marker(pytest.mark.xdist_group("api" if of_the_api else "rest"))
 
 
 @pytest.fixture(scope="session")
@@ -115,6 +124,8 @@ async def search_stack(settings, servers, engines, graph, embedder, tokenizer, r
 
     if GIVEN_NEO4J:
         pytest.skip("an indexer would take every job in the shared Neo4j; unset THROUGHLINE_TEST_NEO4J_URL")
+    # Or the indexer would begin by embedding all that earlier tests wrote.
+    await graph.database.execute("MATCH (n:Entity|IndexJob) CALL (n) { DETACH DELETE n } IN TRANSACTIONS")
     config, others = search_config(settings.model_copy(update=servers), engines), open_catalog(settings).embedder
     async with open_search(graph, embedder, config, tokenizer, others, Reranking(reranker, seconds=60)) as stack:
         yield stack

@@ -33,11 +33,16 @@ class Needs(FieldExtension):
     def __init__(self, name: str, role: Role) -> None:
         self._name, self._role = name, role
 
-    def resolve(self, next_: SyncExtensionResolver, source: Any, /, info: Info, **arguments: Any) -> Any:
+    # `source` is positional only, since some fields have an argument of that name.
+    def resolve(  # type: ignore[override]
+        self, next_: SyncExtensionResolver, source: Any, /, info: Info, **arguments: Any
+    ) -> Any:
         self._check(info)
         return next_(source, info, **arguments)
 
-    async def resolve_async(self, next_: AsyncExtensionResolver, source: Any, /, info: Info, **arguments: Any) -> Any:
+    async def resolve_async(  # type: ignore[override]
+        self, next_: AsyncExtensionResolver, source: Any, /, info: Info, **arguments: Any
+    ) -> Any:
         self._check(info)
         return await next_(source, info, **arguments)
 

@@ -71,7 +71,7 @@ async def gateway(tmp_path_factory):
         leave="# New Parent Leave\nParents get sixteen weeks off, fully paid, after a birth or an adoption.",
         deploys="# Deploys\nWe ship from the main branch every weekday morning.",
     )
-    with in_background(log, "up", notes, "--data-dir", data, "--port", 0) as process:
+    with in_background(log, "up", notes, "--data-dir", data, "--port", 0, "--workers", 2) as process:
         url = (await printed(process, log, r"searchable at (\S+)/graphql"))[1]
         yield SimpleNamespace(process=process, data=data, log=log, url=url)
 
@@ -222,6 +222,31 @@ def test_eval_scores_the_example_company_and_fails_on_a_threshold_or_drift(gatew
     assert "hybrid: answer accuracy fell from 1.000" in done.stdout
     assert "hybrid, tag alignment: answer accuracy is 0.286, below 0.9" in done.stdout
     assert throughline(*command, "--baseline", tmp_path / "missing.json").returncode == 2
+
+
+async def test_every_worker_serves_and_is_counted_and_one_that_is_killed_comes_back(gateway):
+    def workers():
+        port = httpx.URL(gateway.url).port
+        children = (one for one in gateway.process.children() if is_running(one))
+        return [
+            one for one in children if "gateway.cli.worker" in one.cmdline() and port in dict(listening(one)).values()
+        ]
+
+    def searches():
+        metrics = httpx.get(f"{gateway.url}/metrics", trust_env=False).text
+        return sum(map(float, re.findall(r"^throughline_searches_total\S* (\S+)", metrics, re.MULTILINE)))
+
+    [worker], before, served, held = workers(), searches(), 0, []
+    while served < 4 or not any(one.raddr and one.laddr.port == httpx.URL(gateway.url).port for one in held):
+        with httpx.Client(trust_env=False, timeout=PATIENCE_SECONDS) as client:
+            found = client.post(f"{gateway.url}/api/knowledge/search", json={"query": "newborn baby"}).json()
+            held, served = worker.net_connections(), served + 1
+        assert found["degraded"] == [] and "New Parent Leave" in json.dumps(found) and served < 50
+    assert [searches() for _ in range(4)] == [before + served] * 4
+    worker.kill()
+    await eventually(lambda: not is_running(worker))
+    assert documents(gateway) == 2
+    await eventually(workers)
 
 
 async def test_a_killed_neo4j_comes_back_with_its_data(gateway):

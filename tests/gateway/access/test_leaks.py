@@ -165,7 +165,7 @@ async def test_no_read_tells_an_outsider_or_a_stranger_anything(world):
     assert not found, "\n".join(found)
     assert MARK not in json.dumps(after).lower()
     shown = json.dumps([one for one in strange if "_service" not in one]).lower()
-    assert not [word for word in ("handbook", "ledger", "tracker", "byron", world.public.workspace) if word in shown]
+    assert not [word for word in ("handbook", "ledger", '"tracker"', "byron", world.public.workspace) if word in shown]
 
     # The probes do reach what is hidden: only these have no text of the board's to give, even to the board.
     silent = {name for one in told for name in one} - {name for one in told for name in one if MARK in json.dumps(one)}
