@@ -23,6 +23,7 @@ class Owner:
     serving: bool
     url: str | None = None
     token: str | None = None
+    public_url: str | None = None  # Where people reach it, which is not always where it takes commands.
 
 
 class FolderBusy(Unavailable):
@@ -30,7 +31,7 @@ class FolderBusy(Unavailable):
 
     def __init__(self, path: Path, owner: Owner | None) -> None:
         who = f"process {owner.pid}" if owner else "another process"
-        where = f", which serves {owner.url}" if owner and owner.url else ""
+        where = f", which serves {owner.public_url}" if owner and owner.public_url else ""
         super().__init__(f"The data folder {path} is in use by {who}{where}")
         self.owner = owner
 
@@ -127,6 +128,6 @@ class DataFolder:
     def owner(self) -> Owner | None:
         try:
             record = json.loads(self._owner_file.read_text(encoding="utf-8"))
-            return Owner(record["pid"], record["serving"], record["url"], record["token"])
+            return Owner(record["pid"], record["serving"], record["url"], record["token"], record["public_url"])
         except (FileNotFoundError, ValueError, KeyError):
             return None

@@ -56,7 +56,7 @@ async def _wherever_it_runs(settings: Settings) -> list[Finding]:
     """A gateway that owns the folder has the local engines, and the settings that count."""
     owner = None if settings.stateless else DataFolder(settings.data_dir).living_owner()
     if owner and owner.url:
-        who = f"Process {owner.pid} at {owner.url}"
+        who = f"Process {owner.pid} at {owner.public_url}"
         try:
             async with asyncio.timeout(GATEWAY_SECONDS):
                 result = await gateway_session(settings, owner, ignore).perform("doctor")

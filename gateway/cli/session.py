@@ -52,7 +52,7 @@ def own_session(services: "Services", emit: Emit) -> Session:
 
 
 def gateway_session(settings: Settings, gateway: Owner, emit: Emit) -> Session:
-    return Session(settings.workspace, gateway.url, partial(_send, gateway, emit), settings.config)
+    return Session(settings.workspace, gateway.public_url or gateway.url, partial(_send, gateway, emit), settings.config)
 
 
 @asynccontextmanager
@@ -111,7 +111,7 @@ def _can_join(settings: Settings) -> bool:
 async def _send(gateway: Owner, emit: Emit, call: Call) -> Result:
     import httpx
 
-    lost = f"Lost the gateway at {gateway.url} (process {gateway.pid}). What was written is kept; run this again."
+    lost = f"Lost the gateway, process {gateway.pid}. What was written is kept; run this again."
     body, headers = json.dumps(call.model_dump()), {TOKEN_HEADER: gateway.token or ""}
     try:
         async with (

@@ -48,7 +48,7 @@ async def _serve(settings: Settings, sources: Sequence[str], emit: Emit) -> None
 
     with ExitStack() as held:
         if owner := await claim_folder(settings, held, emit, serving=True):
-            note(f"Using the Qdrant Edge of the gateway at {owner.url}, which owns the data folder.")
+            note(f"Using the Qdrant Edge of the gateway at {owner.public_url}, which owns the data folder.")
             settings = settings.model_copy(update={"edge_url": owner.url, "edge_key": None})
         prepare_for_workers(settings, held)
         listener = held.enter_context(listen(settings.host, settings.port))
@@ -74,7 +74,7 @@ async def _serve(settings: Settings, sources: Sequence[str], emit: Emit) -> None
             AsyncExitStack() as announced,
         ):
             if token:
-                folder.announce(Owner(os.getpid(), True, url_of(doors[-1]), token))
+                folder.announce(Owner(os.getpid(), True, url_of(doors[-1]), token, url))
                 announced.callback(folder.announce, Owner(os.getpid(), True))
             await announced.enter_async_context(running_workers(services, port, url_of(doors[-1])))
             say(f"Serving GraphQL and GraphiQL at {url}/graphql")

@@ -22,5 +22,5 @@ async def test_data_from_a_newer_release_is_refused_untouched(database):
 def test_only_checked_types_are_written_into_a_statement():
     assert "(n)-[r:$any($types)]-(far)" not in statement("walk/hop")
     assert "(n)<-[r:`OWNED_BY`|`PART_OF`]-(far)" in statement("walk/hop", ("OWNED_BY", "PART_OF"), "in")
-    with pytest.raises(ValueError, match="not a list of relationship types"):
+    with pytest.raises(ValueError, match="not a relationship type"):
         statement("walk/hop", ("A`]-() DETACH DELETE n //",))

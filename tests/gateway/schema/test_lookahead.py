@@ -37,7 +37,7 @@ async def world(services):
     """The scope, and ids: of a merged entity, a hidden one, and one that nothing has, among others."""
     scope = Scope(f"test-{uuid.uuid4().hex[:12]}")
     async with Api.open(services, scope) as api:
-        rich = {"labels": ["a", "b" * 300], "summary": "s" * 600, "url": "https://example.org", "state": "open"}
+        rich = {"labels": ["a", "b" * 200], "summary": "s" * 600, "url": "https://example.org", "state": "open"}
         rich |= {"metadata": {"k": [1, "v" * 300]}, "occurredAt": iso(2018), "organizationId": "acme"}
         guide, plain, secret = await api.documents(page("guide", **rich), page("plain"), page("x", audience=["board"]))
         a, b, c, twin = await api.entities("service", "a", "b", "c", "twin")

@@ -7,7 +7,6 @@ from urllib.parse import urlsplit
 
 import pytest
 
-from cypher import statement
 from gateway.services import open_graph
 from graph.database import Database
 from graph.deadlines import deadline, seconds_left
@@ -25,10 +24,12 @@ UPSERT = 'mutation { upsertEntities(input: [{type: "service", name: "late"}]) { 
 def endless(monkeypatch):
     """Looking an entity up never ends, and Neo4j's own time-out is too late to help."""
 
-    def text(name, *narrowing):
-        return ENDLESS if name == "read/entities" else statement(name, *narrowing)
+    read = Database.read_composed
 
-    monkeypatch.setattr("graph.database.statement", text)
+    def read_forever(self, name, text, parameters):
+        return read(self, name, ENDLESS if name in ("read/entities", "parts/root") else text, parameters)
+
+    monkeypatch.setattr(Database, "read_composed", read_forever)
     monkeypatch.setattr("graph.database.LATE_SECONDS", 2 * PATIENCE_SECONDS)
 
 
