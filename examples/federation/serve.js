@@ -1,10 +1,18 @@
 import { ApolloServer } from "@apollo/server";
-import { ApolloServerPluginLandingPageDisabled, ApolloServerPluginUsageReportingDisabled } from "@apollo/server/plugin/disabled";
+import {
+  ApolloServerPluginInlineTraceDisabled,
+  ApolloServerPluginLandingPageDisabled,
+  ApolloServerPluginUsageReportingDisabled,
+} from "@apollo/server/plugin/disabled";
 import { startStandaloneServer } from "@apollo/server/standalone";
 
 // Serves on loopback, reports nothing to Apollo, and prints the address.
 export async function serve(options, port) {
-  const plugins = [ApolloServerPluginUsageReportingDisabled(), ApolloServerPluginLandingPageDisabled()];
+  const plugins = [
+    ApolloServerPluginUsageReportingDisabled(),
+    ApolloServerPluginInlineTraceDisabled(),
+    ApolloServerPluginLandingPageDisabled(),
+  ];
   const server = new ApolloServer({ ...options, plugins, includeStacktraceInErrorResponses: false });
   const { url } = await startStandaloneServer(server, {
     listen: { host: "127.0.0.1", port: Number(port) },

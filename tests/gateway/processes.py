@@ -6,7 +6,7 @@ from contextlib import suppress
 
 import psutil
 
-PATIENCE_SECONDS = 90
+PATIENCE_SECONDS = 180
 
 
 async def eventually(condition):

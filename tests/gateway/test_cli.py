@@ -6,7 +6,7 @@ import re
 import socket
 import subprocess
 import sys
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from types import SimpleNamespace
 
@@ -269,14 +269,18 @@ async def test_no_engine_outlives_a_killed_gateway_and_a_command_then_runs_alone
     assert not any(map(is_running, engines))
 
 
-async def test_up_waits_for_a_short_command_and_stops_its_engines_when_told_to(tmp_path, monkeypatch):
+async def test_up_waits_for_a_short_command_and_stops_its_engines_when_told_to(gateway, tmp_path, monkeypatch):
     monkeypatch.setenv("THROUGHLINE_LOG_FORMAT", "json")
-    data, log = tmp_path / "data", tmp_path / "up.log"
-    with in_background(log, "up", "--data-dir", data, "--port", 0) as process:
+    data, log = gateway.data, tmp_path / "up.log"
+    if is_running(gateway.process):
+        gateway.process.terminate()
+        gateway.process.wait(PATIENCE_SECONDS)
+    with ExitStack() as held:
         with DataFolder(data).own():
+            process = held.enter_context(in_background(log, "up", "--data-dir", data, "--port", 0))
             await printed(process, log, f"in use by process {os.getpid()}. Waiting")
         url = (await printed(process, log, r"Serving GraphQL and GraphiQL at (\S+)/graphql"))[1]
-        assert documents(SimpleNamespace(url=url)) == 0
+        assert documents(SimpleNamespace(url=url)) == 2
         engines = process.children(recursive=True)
         process.terminate()
         assert process.wait(PATIENCE_SECONDS) == 0

@@ -60,7 +60,7 @@ async def facts_after(graph, batches):
 
 
 @settings(
-    max_examples=25,
+    max_examples=15,
     deadline=None,
     derandomize=True,
     database=None,

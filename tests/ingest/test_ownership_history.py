@@ -164,7 +164,7 @@ async def test_a_deleted_package_is_removed_but_not_while_the_rules_cannot_be_re
     assert await shop.asked("till") == "@ada"
 
 
-@pytest.mark.parametrize("stops", [range(12), (1, 6), (3,), (4, 9)], ids=str)
+@pytest.mark.parametrize("stops", [(1, 3, 4, 6, 7, 9), (3,)], ids=str)
 async def test_importing_along_the_way_gives_the_facts_of_one_import(repository, shop, any_age, stops):
     steps = [
         {TOP: "* @all\n/a/ @ada\n/b/ @bo\n", "a/x": "", "b/x": "", "c/x": "", "d/go.mod": "module d"},

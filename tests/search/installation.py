@@ -27,7 +27,7 @@ class Apart:
 
     async def read(self, name, **parameters):
         rows = await self._database.read(name, **self._renamed(name, parameters))
-        if name == "jobs/backlog":
+        if name.startswith("jobs/backlog"):
             return [row | {"index": row["index"].split()[1]} for row in rows if " " in row["index"]]
         return rows
 
@@ -39,6 +39,8 @@ class Apart:
 
     def _renamed(self, name, parameters):
         own = {key: f"{self._workspace} {parameters[key]}" for key in parameters.keys() & {"index", "place", "record"}}
+        if name == "jobs/backlog_of":
+            own["indexes"] = [f"{self._workspace} {index}" for index in parameters["indexes"]]
         return parameters | own | ({"workspace": self._workspace} if name == "jobs/refill" else {})
 
 

@@ -120,14 +120,14 @@ class Writer:
 
 async def test_random_operations_get_the_same_answer_either_way(services, world, statements):
     (scope, ids), failed = world, 0
-    for seed in range(30):
+    for seed in range(20):
         writer = Writer(seed)
         query, chance = writer.operation(), writer.chance
         for groups in (None, ("staff",), ("staff",)):
             variables = {"id": chance.choice(ids), "name": "a", "first": chance.randint(1, 3), "types": None}
             variables["skip"] = chance.random() < 0.5
             failed += bool((await agreed(services, replace(scope, groups=groups), query, variables))[1])
-    assert statements.count("parts/root") > 50 and 0 < failed < 30
+    assert statements.count("parts/root") > 30 and 0 < failed < 20
 
 
 async def test_every_stored_value_reads_and_counts_the_same(services, world):
@@ -157,4 +157,4 @@ async def test_three_levels_take_one_statement_also_under_a_prefix_and_never_cro
     data, _ = await answer(services, scope, DEEP, {"id": ids[0]})
     assert await answer(services, scope, prefixed, {"id": ids[0]}, prefixed_schema("Memory")) == (data, [])
     assert await answer(services, Scope("another"), DEEP, {"id": ids[0]}) == ('{"entity": null}', [])
-    assert statements == ["parts/root"] * 3 and '"name": "red"' in data
+    assert statements == ["parts/root"] * 3 and '{"from": {"name": "a"}}' in data

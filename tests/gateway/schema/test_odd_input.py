@@ -14,7 +14,7 @@ from gateway.execution import CORE_SCHEMA
 from tests.gateway.schema.client import link, page
 
 JSON = {"Content-Type": "application/json"}
-TEXTS = ["", "a\x00b", "\x00", "\ud800", "\uffff\U0010ffff\u202e", "'\"\\{}$*(", "é" * 3999, "x " * 5000]
+TEXTS = ["", "\x00", "\ud800", "a\x00\uffff\U0010ffff\u202e '\"\\{}$*(", "é" * 3999, "x " * 5000]
 ODD = {
     "String": TEXTS,
     "ID": [*TEXTS[:4], TEXTS[-1], 10**30],

@@ -131,7 +131,7 @@ async def test_an_import_elsewhere_is_followed_through_the_second(pair, key, sco
 
 
 async def test_a_gateway_with_a_folder_of_its_own_reaches_the_edge_by_its_settings(owner, tmp_path):
-    async def ask(name="throughline_sparse", **changed):
+    async def ask(name="throughline_bm25", **changed):
         given = owner.shared | {"edge_url": owner.first} | changed
         store = RemoteEdge(edge_owner(Settings(data_dir=tmp_path, **given)))
         try:
