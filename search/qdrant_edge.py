@@ -12,6 +12,7 @@ from typing import Any
 import orjson
 
 from graph.errors import InvalidInput, Unavailable
+from search.edge_readers import READERS, by_readers, with_readers, without_readers
 from search.filters import TENANT_FIELD, TIME_FIELDS, Clause
 from search.vectors import KEYWORD_FIELDS, VECTOR_NAME, Collection, Point, Scored, SparseVector, Vector
 
@@ -22,7 +23,7 @@ EXIT_SECONDS = 10
 ANSWER_BYTES = 256 * 2**20
 
 _WORKER = Path(__file__).with_name("edge_worker.py")
-_LAYOUT = {"vector": VECTOR_NAME, "tenant": TENANT_FIELD, "keywords": KEYWORD_FIELDS, "integers": TIME_FIELDS}
+_LAYOUT = {"vector": VECTOR_NAME, "tenant": TENANT_FIELD, "keywords": (*KEYWORD_FIELDS, READERS), "integers": TIME_FIELDS}
 
 
 class EdgeClient(ABC):
@@ -36,7 +37,8 @@ class EdgeClient(ABC):
         await self._call("open", collection)
 
     async def upsert(self, collection: Collection, points: Sequence[Point]) -> None:
-        await self._call("upsert", collection, points=[(p.id, _plain(p.vector), p.payload) for p in points])
+        rows = [(point.id, _plain(point.vector), with_readers(point.payload)) for point in points]
+        await self._call("upsert", collection, points=rows)
 
     async def delete(self, collection: Collection, where: Sequence[Clause], keep: Sequence[str]) -> None:
         await self._call("delete", collection, where=where, keep=keep)
@@ -48,7 +50,7 @@ class EdgeClient(ABC):
         self, collection: Collection, where: Sequence[Clause], start: str | None, limit: int, vectors: bool
     ) -> tuple[list[Point], str | None]:
         rows, following = await self._call("scan", collection, where=where, start=start, limit=limit, vectors=vectors)
-        return [Point(*row) for row in rows], following
+        return [Point(id, vector, without_readers(payload)) for id, vector, payload in rows], following
 
     async def holds(self, collection: Collection, where: Sequence[Clause]) -> bool:
         return bool(await self._call("holds", collection, where=where))
@@ -64,6 +66,7 @@ class EdgeClient(ABC):
         limit: int,
         corpus: Sequence[Clause] | None = None,
     ) -> list[Scored]:
+        where, corpus = by_readers(where), corpus and by_readers(corpus)
         rows = await self._call("nearest", collection, vector=_plain(vector), where=where, limit=limit, corpus=corpus)
         return [Scored(*row) for row in rows]
 
