@@ -5,11 +5,12 @@ They find a second hop whose name is nobody's title. They are made for one searc
 
 import asyncio
 import re
-from collections.abc import Container, Mapping, Sequence
+from collections.abc import Collection, Container, Mapping, Sequence
 
 from search.expansion import FULL_SCORE, Gain
 from search.filters import AnyOf, Clause
 from search.hydration import Hydration
+from search.indexes import Match
 from search.results import Bridge
 from search.vector_indexes import SparseIndex
 from search.words import STOP_WORDS
@@ -54,15 +55,23 @@ class Bridges:
         if len(asked) < FEWEST_TERMS:
             return []
         await records.load(list(seeds))
-        found = await asyncio.gather(*(self._from(id_, score, asked, where, records) for id_, score in seeds.items()))
-        return [offer for offers in found for offer in offers]
+        found = await asyncio.gather(*(self._candidates(seed, asked, where, records) for seed in seeds))
+        passages = await records.passages(match for _, matches in found for match in matches)
+        offers: list[tuple[str, Gain]] = []
+        for (seed, score), (names, matches) in zip(seeds.items(), found, strict=True):
+            bridged = [(one, name) for one in matches if one in passages and (name := _shared(names, *passages[one]))]
+            for rank, (match, name) in enumerate(bridged[:KEPT]):
+                gain = SHARE * min(score, FULL_SCORE) * RANK_OFFSET / (RANK_OFFSET + rank)
+                offers.append((match.entity_id, Gain(gain, score, bridge=Bridge(name, seed), chunk_id=match.chunk_id)))
+        return offers
 
-    async def _from(
-        self, seed: str, score: float, asked: frozenset[int], where: Sequence[Clause], records: Hydration
-    ) -> list[tuple[str, Gain]]:
+    async def _candidates(
+        self, seed: str, asked: frozenset[int], where: Sequence[Clause], records: Hydration
+    ) -> tuple[Collection[str], list[Match]]:
+        """The names in the seed's passage, and the passages that may share one."""
         entity, chunk = records.shown(seed) or (None, None)
         if entity is None or chunk is None:
-            return []
+            return (), []
         terms = self._sparse.terms
         own = terms(entity.name)
         unsaid = asked - own - terms(chunk.text)
@@ -72,16 +81,11 @@ class Bridges:
             if (found := terms(name)) - asked and found - own
         }
         if not (unsaid and names):
-            return []
+            return (), []
         wanted = unsaid | (frozenset().union(*names.values()) - asked)
         matches = await self._sparse.search_terms(wanted, where, CANDIDATES, AnyOf("entity_id", (seed,), negated=True))
-        offers: list[tuple[str, Gain]] = []
-        for match, title, text in await records.passages(matches):
-            if len(offers) < KEPT and (name := _shared(names, title, text)):
-                gain = SHARE * min(score, FULL_SCORE) * RANK_OFFSET / (RANK_OFFSET + len(offers))
-                offers.append((match.entity_id, Gain(gain, score, bridge=Bridge(name, seed), chunk_id=match.chunk_id)))
-        return offers
+        return names, matches
 
 
-def _shared(names: Mapping[str, frozenset[int]], title: str, text: str) -> str | None:
+def _shared(names: Collection[str], title: str, text: str) -> str | None:
     return max((name for name in names if name in title or name in text), key=len, default=None)

@@ -1,6 +1,6 @@
 """Reads candidates back from Neo4j, which has the last word on what exists, holds and may be read."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping
 
 from graph.reader import Reader
 from graph.records import ChunkRecord, EntityRecord
@@ -34,11 +34,11 @@ class Hydration:
         standing = await self._reader.standing(pairs, self._as_of, self._archived)
         return {name: [match for match in found if _pair(match) in standing] for name, found in rankings.items()}
 
-    async def passages(self, matches: Sequence[Match]) -> list[tuple[Match, str, str]]:
+    async def passages(self, matches: Iterable[Match]) -> dict[Match, list[str]]:
         """The title and the text of each match that has a chunk and is not stale."""
-        pairs = {_pair(match): match for match in matches if match.chunk_id}
-        found = await self._reader.standing(pairs, self._as_of, self._archived, texts=True)
-        return [(match, found[pair][0], found[pair][1]) for pair, match in pairs.items() if pair in found]
+        pairs = {match: _pair(match) for match in matches if match.chunk_id}
+        found = await self._reader.standing(set(pairs.values()), self._as_of, self._archived, texts=True)
+        return {match: found[pair] for match, pair in pairs.items() if pair in found}
 
     def show(self, chunk_ids: Mapping[str, str]) -> None:
         """Choose these confirmed chunks for the entities that have none yet."""

@@ -23,7 +23,12 @@ EXIT_SECONDS = 10
 ANSWER_BYTES = 256 * 2**20
 
 _WORKER = Path(__file__).with_name("edge_worker.py")
-_LAYOUT = {"vector": VECTOR_NAME, "tenant": TENANT_FIELD, "keywords": (*KEYWORD_FIELDS, READERS), "integers": TIME_FIELDS}
+_LAYOUT = {
+    "vector": VECTOR_NAME,
+    "tenant": TENANT_FIELD,
+    "keywords": (*KEYWORD_FIELDS, READERS),
+    "integers": TIME_FIELDS,
+}
 
 
 class EdgeClient(ABC):
