@@ -4,10 +4,12 @@ import shutil
 import subprocess
 import sys
 import venv
+from importlib.metadata import version
 from pathlib import Path
 
 HERE = Path(__file__).parent
-PYTHON_PEERS = ("neo4j-graphrag==1.22.0", "neo4j-rust-ext", "onnxruntime", "tokenizers", "matplotlib")
+EMBEDDER = [f"{name}=={version(name)}" for name in ("onnxruntime", "tokenizers")]  # The same as ours.
+PYTHON_PEERS = ("neo4j-graphrag==1.22.0", "neo4j-rust-ext", "matplotlib", *EMBEDDER)
 
 
 def node_peer(folder: Path) -> Path:
