@@ -1,11 +1,11 @@
-"""Reads a file twice: first for what it holds, so that lines may come in any order, then for its documents' text."""
+"""Reads a file for what it holds, so that lines may come in any order, and again for its documents and its links."""
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Generator, Iterator
-from typing import NamedTuple
+from collections.abc import Generator, Iterable, Iterator
+from typing import Any, NamedTuple
 
-from graph.drafts import Assertion, Batch, DocumentDraft, EntityDraft, Key
+from graph.drafts import Batch, DocumentDraft, EntityDraft, Key
 from graph.errors import InvalidInput
 from graph.ids import digest
 from graph.ontology import load_ontology
@@ -46,7 +46,7 @@ JSON_LINES = FileFormat(
 
 
 class _State(NamedTuple):
-    """One line's word on a key."""
+    """One line's word on a key or a link."""
 
     number: int  # Among the file's records.
     place: str
@@ -60,7 +60,7 @@ class _Reader:
         self._ends = Ends()
         self._states: dict[Key, dict[int | None, _State]] = defaultdict(dict)  # By `updatedAt`.
         self._entities: dict[Key, EntityDraft] = {}
-        self._links: dict[str, tuple[str, RelationshipLine]] = {}
+        self._links: dict[str, _State] = {}
         self._beliefs: dict[str, tuple[str, BeliefLine]] = {}
         self._said: set[str] = set()
         self._namesakes: Counter[object] = Counter()
@@ -76,13 +76,7 @@ class _Reader:
         yield from self._leave_to_other_files()
         yield Batch(list(self._stating()), list(self._entities.values()), origin=self._origin)
         yield from self._documents()
-        links: list[Assertion] = []
-        for id_, (place, line) in self._links.items():
-            try:
-                links.append(drafts.assertion(line, id_, self._ends))
-            except InvalidInput as error:
-                yield Problem(f"{place}: {error}", skipped=1)
-        yield Batch(assertions=links, origin=self._origin)
+        yield from self._assertions()
         if self._complete:
             yield Listed(self._origin, None, None, frozenset(self._links))
         else:
@@ -108,7 +102,7 @@ class _Reader:
                 self._said.add(content)
                 self._unknown.update((line.model_extra or {}).keys())
                 if isinstance(line, RelationshipLine):
-                    yield from self._note_link(line, place)
+                    yield from self._note_link(line, _State(number, place, "", content))
                 elif isinstance(line, BeliefLine):
                     yield from self._note_belief(line, place)
                 else:
@@ -119,11 +113,11 @@ class _Reader:
         self._namesakes[kind, id_] += 1
         return id_ if self._namesakes[kind, id_] == 1 else f"{id_} ({self._namesakes[kind, id_]})"
 
-    def _note_link(self, line: RelationshipLine, place: str) -> Iterator[Problem]:
+    def _note_link(self, line: RelationshipLine, state: _State) -> Iterator[Problem]:
         id_ = line.source_id or self._apart(drafts.link_id(line), None)
         if id_ in self._links:
-            yield _replaced(self._links[id_][0], place, id_)
-        self._links[id_] = place, line
+            yield _replaced(self._links[id_].place, state.place, id_)
+        self._links[id_] = state._replace(id=id_)
 
     def _note_belief(self, line: BeliefLine, place: str) -> Iterator[Problem]:
         id_ = line.source_id or drafts.belief_key(line).source_id
@@ -167,23 +161,36 @@ class _Reader:
 
     def _documents(self) -> Iterator[Item]:
         wanted = {
-            state.number: (key, state, at == (None if None in states else max(filter(None, states), default=0)))
+            state: (key, at == (None if None in states else max(filter(None, states), default=0)))
             for key, states in self._states.items()
             if key not in self._entities
             for at, state in states.items()
         }
-        for number, record in enumerate(json_records(self._file.path) if wanted else ()):
-            if number not in wanted:
-                continue
-            key, state, latest = wanted.pop(number)
-            if isinstance(record, Problem) or digest(record[1]) != state.content:
-                break
+        for state, value in self._again(wanted):
+            key, latest = wanted[state]
             try:
-                if isinstance(line := read_line(record[1]), DocumentLine):
+                if isinstance(line := read_line(value), DocumentLine):
                     draft = drafts.document_draft(line, key, state.id, self._origin, self._ends, latest)
                     yield Batch([draft], origin=self._origin)
             except InvalidInput as error:
                 yield Problem(f"{state.place}: {error}", skipped=1, spares=key)
+
+    def _assertions(self) -> Iterator[Item]:
+        for state, value in self._again(self._links.values()):
+            try:
+                if isinstance(line := read_line(value), RelationshipLine):
+                    yield Batch(assertions=[drafts.assertion(line, state.id, self._ends)], origin=self._origin)
+            except InvalidInput as error:
+                yield Problem(f"{state.place}: {error}", skipped=1)
+
+    def _again(self, states: Iterable[_State]) -> Iterator[tuple[_State, Any]]:
+        """These records, in the file's order. A large file's would not all fit in memory."""
+        wanted = {state.number: state for state in states}
+        for number, record in enumerate(json_records(self._file.path) if wanted else ()):
+            if state := wanted.pop(number, None):
+                if isinstance(record, Problem) or digest(record[1]) != state.content:
+                    break
+                yield state, record[1]
         else:
             if not wanted:
                 return
