@@ -30,6 +30,7 @@ class Gateway:
     pid: int
     environment: Mapping[str, str]
     peak_bytes: int = 0
+    peak_own_bytes: int = 0  # Without the pages of mapped files, which the system takes back when it needs them.
 
     def query(self, query: str, /, **variables: Any) -> Any:
         """The value of the only root field."""
@@ -55,8 +56,10 @@ class Gateway:
 def _watch_memory(roots: Sequence[psutil.Process], gateway: Gateway, stopped: threading.Event) -> None:
     while not stopped.wait(SAMPLE_SECONDS):
         with suppress(psutil.Error):
-            resident = sum(one.memory_info().rss for root in roots for one in [root, *root.children(recursive=True)])
+            used = [one.memory_info() for root in roots for one in [root, *root.children(recursive=True)]]
+            resident, mapped = sum(one.rss for one in used), sum(getattr(one, "shared", 0) for one in used)
             gateway.peak_bytes = max(gateway.peak_bytes, resident)
+            gateway.peak_own_bytes = max(gateway.peak_own_bytes, resident - mapped)
 
 
 @contextmanager

@@ -13,6 +13,7 @@ from benchmarks.harness import Gateway
 from benchmarks.peers.company import Company
 from benchmarks.peers.stack import Stack, serving_module, stack
 from benchmarks.peers.timing import Client
+from gateway.engines.supervisor import free_port
 from graph.drafts import Key
 from graph.ids import entity_id
 
@@ -25,6 +26,7 @@ class Filled:
     graph_seconds: float
     indexed_seconds: float
     peak_bytes: int
+    peak_own_bytes: int
 
     def client(self, gateway: Gateway) -> Client:
         return Client(gateway.url, self.key)
@@ -46,8 +48,11 @@ def timed_import(gateway: Gateway, path: Path) -> float:
 
 @contextmanager
 def with_random_vectors(folder: Path) -> Iterator[Stack]:
+    port = folder.with_suffix(".port")  # At another URL it would be another model, and all would be embedded again.
+    if not port.exists():
+        port.write_text(str(free_port()))
     with (
-        serving_module("random_vectors") as url,
+        serving_module("random_vectors", PORT=port.read_text()) as url,
         stack(folder, {"EMBEDDER": "openai", "OPENAI_URL": url, "EMBEDDING_MODEL": "random"}) as running,
     ):
         yield running
@@ -65,5 +70,7 @@ def filled(work: Path, documents: int) -> Iterator[Filled]:
                 gateway.wait_until_indexed()
                 indexed = time.perf_counter() - started
                 _, key = gateway.command("keys", "create", "--role", "reader", "--group", "staff")
-                record.write_text(json.dumps([key.strip(), seconds, indexed, gateway.peak_bytes]))
+                record.write_text(
+                    json.dumps([key.strip(), seconds, indexed, gateway.peak_bytes, gateway.peak_own_bytes])
+                )
         yield Filled(company, running, *json.loads(record.read_text()))

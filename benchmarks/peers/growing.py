@@ -40,7 +40,8 @@ def beside_a_tenth(small: Filled, large: Filled) -> Iterator[Figure]:
             ours, theirs = (1000 * getattr(one, measure) / one.company.documents for one in (large, small))
             yield Figure(f"{work}, for each document", TENTH, ours, theirs, 1.3)
         yield from _on_a_hub(large, sizes["large"][1])
-        yield Figure("peak memory", "4 GB", max(large.peak_bytes, large_gateway.peak_bytes) / 1e9, 4, 1.0, "GB")
+        for work, measure in (("peak memory", "peak_bytes"), ("the same without mapped files", "peak_own_bytes")):
+            yield Figure(work, "4 GB", max(getattr(one, measure) for one in (large, large_gateway)) / 1e9, 4, 1.0, "GB")
 
 
 def _asking(client: Client, query: str, ids: list[str]):

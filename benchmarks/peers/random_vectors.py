@@ -1,6 +1,7 @@
 """An OpenAI-compatible embedder that answers with a random vector for each text, the same each time."""
 
 import base64
+import os
 import zlib
 
 import numpy as np
@@ -28,7 +29,7 @@ async def embeddings(request: Request) -> Response:
 
 
 if __name__ == "__main__":
-    listener = listen("127.0.0.1", 0)
+    listener = listen("127.0.0.1", int(os.environ["PORT"]))
     print(url_of(listener), flush=True)
     app = Starlette(routes=[Route("/embeddings", embeddings, methods=["POST"])])
     uvicorn.Server(uvicorn.Config(app, log_level="warning")).run([listener])

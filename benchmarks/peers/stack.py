@@ -17,6 +17,7 @@ from gateway.engines.stack import Engines, open_engines
 from gateway.settings import Settings
 
 ROOT = Path(__file__).parents[2]
+PAGE_CACHE_MB = 768  # The smaller company fills a third of it.
 
 
 @dataclass(frozen=True)
@@ -45,7 +46,7 @@ class Stack:
 def stack(folder: Path, settings: Mapping[str, str] | None = None) -> Iterator[Stack]:
     loop, held = asyncio.new_event_loop(), AsyncExitStack()
     threading.Thread(target=loop.run_forever, daemon=True).start()
-    opening = held.enter_async_context(open_engines(Settings(data_dir=folder)))
+    opening = held.enter_async_context(open_engines(Settings(data_dir=folder, neo4j_page_cache_mb=PAGE_CACHE_MB)))
     try:
         yield Stack(folder, asyncio.run_coroutine_threadsafe(opening, loop).result(), settings or {})
     finally:
