@@ -40,7 +40,7 @@ from graph.write import Write, lock
 T = TypeVar("T")
 
 RECORDS_AT_ONCE = 1000
-BULK_DOCUMENTS, BULK_ASSERTIONS = 20, 200
+BULK_DOCUMENTS = 20
 
 
 class Graph:
@@ -110,8 +110,7 @@ class Graph:
     async def write(self, scope: Scope, batch: Batch, strict: bool = False) -> WriteResult:
         """Write a batch in one transaction. Bad input fails a strict write whole; otherwise it is skipped."""
         check_size(batch)
-        is_bulk = len(batch.documents) >= BULK_DOCUMENTS or len(batch.assertions) >= BULK_ASSERTIONS
-        with self.jobs.during_bulk_write() if is_bulk else nullcontext():
+        with self.jobs.during_bulk_write() if len(batch.documents) >= BULK_DOCUMENTS else nullcontext():
             return await self._write(scope, batch, strict)
 
     async def _write(self, scope: Scope, batch: Batch, strict: bool) -> WriteResult:

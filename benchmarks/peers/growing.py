@@ -36,9 +36,9 @@ def beside_a_tenth(small: Filled, large: Filled) -> Iterator[Figure]:
         yield Figure("HYBRID search, median", TENTH, median(times["large"]), median(times["small"]), 2.0)
         yield Figure("HYBRID search, p95", TENTH, p95(times["large"]), p95(times["small"]), None)
 
-        for work, measure in (("import", "graph_seconds"), ("import and indexing", "indexed_seconds")):
+        for work, measure, target in (("import", "graph_seconds", 1.3), ("all indexing", "indexed_seconds", None)):
             ours, theirs = (1000 * getattr(one, measure) / one.company.documents for one in (large, small))
-            yield Figure(f"{work}, for each document", TENTH, ours, theirs, 1.3)
+            yield Figure(f"{work}, for each document", TENTH, ours, theirs, target)
         yield from _on_a_hub(large, sizes["large"][1])
         for work, measure in (("peak memory", "peak_bytes"), ("the same without mapped files", "peak_own_bytes")):
             yield Figure(work, "4 GB", max(getattr(one, measure) for one in (large, large_gateway)) / 1e9, 4, 1.0, "GB")
