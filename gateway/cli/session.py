@@ -52,9 +52,7 @@ def own_session(services: "Services", emit: Emit) -> Session:
 
 
 def gateway_session(settings: Settings, gateway: Owner, emit: Emit) -> Session:
-    return Session(
-        settings.workspace, gateway.public_url or gateway.url, partial(_send, gateway, emit), settings.config
-    )
+    return Session(settings.workspace, gateway.url, partial(_send, gateway, emit), settings.config)
 
 
 @asynccontextmanager
