@@ -6,6 +6,7 @@ from starlette.requests import Request
 from starlette.responses import JSONResponse, RedirectResponse, Response
 from starlette.routing import BaseRoute, Route
 
+from gateway.agents.route import mcp_route
 from gateway.api import graphql_routes
 from gateway.control import control_route
 from gateway.edge import edge_routes
@@ -38,6 +39,7 @@ def create_app(services: Services, control_token: str | None = None) -> Starlett
     routes: list[BaseRoute] = [*graphql_routes(services), Route("/healthz", alive), Route("/readyz", ready)]
     routes.append(Route("/", home))
     routes.append(metrics_route(services))
+    routes.append(mcp_route(services))
     routes += knowledge_routes(services)
     routes += webhook_routes(services)
     routes += edge_routes(services, control_token)

@@ -83,7 +83,7 @@ async def _identify(services: Services, connection: HTTPConnection, authorizatio
         message = "this gateway needs a credential; send the header `Authorization: Bearer KEY`"
         raise HttpError(401, message, Unauthenticated.code, {"WWW-Authenticate": CHALLENGE})
     try:
-        return await _scope_of(services, credential), True
+        return await scope_of(services, credential), True
     except Unauthenticated as error:
         challenge = {"WWW-Authenticate": f'{CHALLENGE}, error="invalid_token"'}
         raise HttpError(401, str(error), error.code, challenge) from error
@@ -91,7 +91,7 @@ async def _identify(services: Services, connection: HTTPConnection, authorizatio
         raise _unavailable(str(error)) from error
 
 
-async def _scope_of(services: Services, credential: str) -> Scope:
+async def scope_of(services: Services, credential: str) -> Scope:
     settings = services.settings
     if settings.jwks_url and not credential.startswith(KEY_PREFIX):
         return await token_scope(credential, settings, services.access.signers(settings.jwks_url))

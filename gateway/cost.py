@@ -19,12 +19,13 @@ from graphql import (
 )
 from graphql.execution import Executor
 
-from gateway.limits import PastLimit
+from graph.errors import PastLimit
 
 UNSIZED = 5  # For a list that takes no `first`, such as a path's relationships.
-SEARCH, WALK = 200_000, 50_000
+ANSWER, SEARCH, WALK = 10_000_000, 200_000, 50_000
 # Root fields that do much work however little they return, by their resolvers' names, which no prefix changes.
 WEIGHTS = {"search": SEARCH, "similar": SEARCH, "suggest": WALK, "neighborhood": WALK, "paths": WALK}
+WEIGHTS |= {"ask": ANSWER, "context": 3 * SEARCH, "precision": WALK}
 
 
 def cost(executor: Executor[Any], max_page_size: int) -> int:

@@ -11,7 +11,7 @@ from graphql.validation.rules import overlapping_fields_can_be_merged
 
 from gateway.cost import cost
 from gateway.executor import BoundedExecutor
-from gateway.limits import LONGEST_CACHED, Limits, PastLimit, check_shape, check_text, count_values
+from gateway.limits import LONGEST_CACHED, Limits, check_shape, check_text, count_values
 from gateway.lookahead.executor import LookaheadExecutor
 from gateway.monitoring.operations import operation_span
 from gateway.request_ids import request_id
@@ -19,7 +19,7 @@ from gateway.schema import schema
 from gateway.schema.context import Context
 from gateway.settings import Settings
 from gateway.web import INTERNAL, MASKED, extensions
-from graph.errors import InvalidInput, LimitExceeded, ThroughlineError
+from graph.errors import InvalidInput, LimitExceeded, PastLimit, ThroughlineError
 
 log = logging.getLogger(__name__)
 

@@ -8,9 +8,10 @@ from typing import Any
 from graphql import ExecutionResult, OperationType
 from graphql.execution import Executor
 
-from gateway.limits import CHARACTERS_A_FIELD, PastLimit
+from gateway.limits import CHARACTERS_A_FIELD
 from gateway.schema.context import Context
 from graph.deadlines import deadline
+from graph.errors import PastLimit
 
 
 class BoundedExecutor(Executor[Any]):

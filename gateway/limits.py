@@ -23,7 +23,7 @@ from graphql import (
 
 from gateway.schema.validation import MOST_ITEMS
 from gateway.settings import Settings
-from graph.errors import LimitExceeded
+from graph.errors import PastLimit
 
 LONGEST_CACHED = 20_000  # Characters. Longer operations carry their data inline, and do not come again.
 CHARACTERS_A_FIELD = 256  # Long values count as several fields, or aliases of one text could fill the memory.
@@ -33,14 +33,6 @@ TOKEN = re.compile(
     r'"""(?:[^"\\]++|\\"""|\\|"(?!""))*+(?:""")?|"(?:[^"\\\n\r]++|\\.)*+"?|#[^\n\r]*+'
     r"|[A-Za-z_][A-Za-z0-9_]*+|[0-9-][0-9A-Za-z.+-]*+|\.\.\.|[^\s,]"
 )
-
-
-class PastLimit(LimitExceeded):
-    """`limit` is its name in docs/limits.md, which clients see as `extensions.limit`."""
-
-    def __init__(self, limit: str, message: str) -> None:
-        super().__init__(message)
-        self.limit = limit
 
 
 @dataclass(frozen=True, slots=True)

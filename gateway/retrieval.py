@@ -13,6 +13,8 @@ from graph.records import Scope
 from graph.retrievals import FLUSH_SECONDS, LoggedHit, Retrieval
 from graph.spans import span
 from ingest.text import clean
+from search.gathering import gather, hits_for
+from search.grounds import Grounds
 from search.lifts import lifts, terms
 from search.query import MAX_QUERY_LENGTH
 from search.results import Hit, SearchRequest, SearchResult
@@ -36,6 +38,13 @@ async def search_for(services: Services, scope: Scope, request: SearchRequest) -
         if services.graph.retrievals.add(retrieval):
             return replace(result, id=retrieval.id)
     return result
+
+
+async def grounds_for(services: Services, scope: Scope, request: SearchRequest, budget: int) -> Grounds:
+    if not request.query.strip():
+        raise InvalidInput("the question is blank")
+    request = replace(request, first=hits_for(budget))
+    return await gather(services.search.searcher, scope, request, await search_for(services, scope, request), budget)
 
 
 async def give_feedback(

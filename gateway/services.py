@@ -5,6 +5,7 @@ from collections.abc import AsyncIterator
 from contextlib import AsyncExitStack, asynccontextmanager
 from dataclasses import dataclass, field, fields
 from functools import partial
+from pathlib import Path
 
 from gateway.access import Access
 from gateway.clock import keeping_time
@@ -12,6 +13,7 @@ from gateway.config import config_file
 from gateway.engines.stack import Engines, open_engines
 from gateway.events import Emit, ignore, task
 from gateway.folder import DataFolder
+from gateway.language import Language, open_language
 from gateway.models import embedder_choice, open_catalog, open_reranking
 from gateway.replicas import edge_owner, sharing_vectors
 from gateway.settings import Settings, reveal
@@ -49,6 +51,11 @@ class Services:
     follower: Follower
     access: Access = field(default_factory=Access)
     streams: Streams = field(default_factory=Streams)
+    language: Language = field(default_factory=Language)
+
+    @property
+    def work_dir(self) -> Path:
+        return work_dir_of(self.settings)
 
     async def health(self) -> dict[str, bool]:
         """Whether each store answers now."""
@@ -90,9 +97,13 @@ def open_raw(settings: Settings) -> RawStore:
     )
 
 
-def open_follower(settings: Settings, keeper: Keeper, file: ConfigFile | None = None) -> Follower:
+def work_dir_of(settings: Settings) -> Path:
     folder = DataFolder(settings.data_dir)  # A stateless gateway may have none that it can write to.
-    means = Means(keeper, folder.path / "work" if settings.stateless else folder.part("work"))
+    return folder.path / "work" if settings.stateless else folder.part("work")
+
+
+def open_follower(settings: Settings, keeper: Keeper, file: ConfigFile | None = None) -> Follower:
+    means = Means(keeper, work_dir_of(settings))
     patience = Patience(settings.webhook_attempts, settings.webhook_retention_days)
     return Follower(file or config_file(settings), means, settings.workspace, patience)
 
@@ -134,9 +145,9 @@ async def open_services(
             )
             keeper = Keeper(graph, open_raw(settings))
             await stack.enter_async_context(keeper.sweeping())
-        yield Services(
-            settings, engines, database, graph, search, embedder, keeper, open_follower(settings, keeper, file)
-        )
+        language, follower = open_language(settings, graph), open_follower(settings, keeper, file)
+        stack.push_async_callback(language.close)
+        yield Services(settings, engines, database, graph, search, embedder, keeper, follower, language=language)
 
 
 async def _load_models(catalog: Catalog, choice: Choice, emit: Emit) -> tuple[Tokenizer, Embedder]:

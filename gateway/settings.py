@@ -163,6 +163,19 @@ class Settings(BaseSettings):
     cohere_key: Key | None = None
     provider_seconds: float = Field(default=60, gt=0, le=3600)
 
+    llm_model: Annotated[str, AfterValidator(str.strip)] | None = None
+    llm_url: HttpUrl | None = None
+    llm_key: Key | None = None
+    llm_seconds: float = Field(default=120, gt=0, le=3600)
+    llm_output_tokens: int = Field(default=4096, ge=16, le=1_000_000)
+    max_answers: int = Field(default=16, ge=1)
+    extract: bool = False
+    extract_types: Words = frozenset()
+    extract_concurrency: int = Field(default=4, ge=1, le=64)
+    extract_daily_tokens: int = Field(default=2_000_000, ge=0)
+    mcp_key: Key | None = None
+    mysql_password: SecretStr | None = None
+
     belief_document_types: Words = frozenset({"doc", "page"})
     belief_ignored_sources: Words = frozenset({"slack", "discord", "linear", "github"})
     belief_corroboration: int = Field(default=2, ge=1)
@@ -216,6 +229,14 @@ class Settings(BaseSettings):
             if provider in PROVIDERS and not (getattr(self, f"{provider}_key") or getattr(self, f"{provider}_url")):
                 name = PREFIX + provider.upper()
                 raise ValueError(f"{PREFIX}{role}={provider} needs {name}_KEY, or {name}_URL for a server with no key")
+        return self
+
+    @model_validator(mode="after")
+    def _a_language_model_has_a_server(self) -> Self:
+        if self.extract and not self.llm_model:
+            raise ValueError(f"{PREFIX}EXTRACT needs {PREFIX}LLM_MODEL")
+        if self.llm_model and not (self.llm_key or self.llm_url or self.openai_key or self.openai_url):
+            raise ValueError(f"{PREFIX}LLM_MODEL needs {PREFIX}LLM_KEY, or {PREFIX}LLM_URL for a server with no key")
         return self
 
     @model_validator(mode="after")

@@ -6,6 +6,7 @@ from functools import lru_cache
 NAME = "canonical_name"  # An entity's name or a document's title. Never identifies.
 PATH = "path"  # A path inside a repository or folder, with no slash at either end. Never identifies.
 SHORT = "short"  # A form that needs context, such as "#12" or a directory's last part. Never identifies.
+MODEL = "llm"  # A name that a language model read in a text. Never identifies, and no rule links by it.
 
 EMAIL = "email"
 GITHUB = "github"  # A login or "org/team"; a leading @ is ignored.

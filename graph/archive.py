@@ -58,7 +58,10 @@ async def remove_declared(write: Write, removals: Sequence[Removal]) -> int:
     there = (one for id_ in ids if (one := write.entities[id_]) and one.get("removed_at") is None)
     gone = [one for one in there if write.scope.reads(one.get("audience"))]
     for entity in gone:
-        entity["removed_at"] = ids[entity["id"]] or write.now
+        if entity.get("belief_type"):  # It stays for as long as a document states it.
+            entity.update(dict.fromkeys(("origin", "stated_by", "stated_confidence", "copied_status", "confirmed_at")))
+        else:
+            entity["removed_at"] = ids[entity["id"]] or write.now
         changed(write, entity, "removed")
     return sum(entity["type"] == "statement" or bool(entity.get("is_record")) for entity in gone)
 

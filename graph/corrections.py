@@ -18,7 +18,7 @@ async def evidence_of_facts(write: Write, fact_ids: Iterable[str]) -> dict[str, 
     return found
 
 
-def _add(write: Write, evidence: Sequence[Row], effect: str, until: int | None = None) -> None:
+def add_ruling(write: Write, evidence: Sequence[Row], effect: str, until: int | None = None) -> None:
     """Say it of each pair of ends that the fact's evidence names, so that it still holds if a merge is undone."""
     for from_id, type_, to_id, relation in {
         (one["from_id"], one["relationship_type"], one["to_id"], one.get("relation")) for one in evidence
@@ -36,7 +36,7 @@ def give_verdict(write: Write, evidence: Sequence[Row], accept: bool) -> bool:
     by_hand = [] if accept else [one for one in by_hand if one["detected_by"] == "manual"]
     if last and last["effect"] == effect and not by_hand:
         return False
-    _add(write, evidence, effect)
+    add_ruling(write, evidence, effect)
     retract(write, (one | {"rejected": True} for one in by_hand))
     return True
 
@@ -66,7 +66,7 @@ async def end_relationships(write: Write, ids: Sequence[str], at: int | None, re
         if until <= edge.get("since", until - 1):
             raise InvalidInput(f"relationship {edge['id']} began at or after that time; retract it if it never held")
         if edge.get("retracted_at") is None and until < edge.get("until", until + 1):
-            _add(write, evidence, "ends", until)
+            add_ruling(write, evidence, "ends", until)
             _explain(write, edge, "ended", reason)
 
 

@@ -65,6 +65,10 @@ def _payload(draft: DocumentDraft) -> Row:
     }
 
 
+def content_hash_of(draft: DocumentDraft) -> str:
+    return digest(_payload(draft), draft.text)
+
+
 async def write_documents(
     write: Write, drafts: Sequence[DocumentDraft], removals: Sequence[Removal], chunker: Chunker
 ) -> tuple[list[Outcome], int]:
@@ -133,7 +137,7 @@ def _take(write: Write, document: _Document, draft: DocumentDraft) -> Outcome:
 
     history = document.history
     was_there = bool(history.versions) and history.removed_at() is None
-    content_hash = digest(_payload(draft), draft.text)
+    content_hash = content_hash_of(draft)
     claims_hash = derived_id(document.id, draft.claims, draft.aliases)
     place = history.place(draft, content_hash, write.now)
     if isinstance(place, int):

@@ -56,9 +56,10 @@ class Placeholder:
 
 @dataclass(frozen=True, slots=True)
 class Existing:
-    """An entity that is already stored, by its id."""
+    """An entity that is already stored, by its id. It gains the aliases, which rest on the evidence."""
 
     id: str
+    aliases: tuple[Alias, ...] = ()
 
 
 # A bare Key must name an entity that is stored or is in the same batch.
@@ -131,13 +132,28 @@ class DocumentDraft:
 
 @dataclass(frozen=True, slots=True)
 class Citation:
-    """Points at the current version of a stored document."""
+    """Points at a stored document."""
 
     document: str | Key | Alias  # Its id, its key or an identifying alias.
     evidence_type: EvidenceType = "text_span"
     span: tuple[int, int] | None = None
     confidence: float | None = None
     quote: str | None = None  # The words, which are looked for in its text.
+    content_hash: str | None = None  # Names a version other than the current one.
+
+
+@dataclass(frozen=True, slots=True)
+class Copied:
+    """How an assertion stood in the store that it is copied from.
+
+    It keeps its own confidence whatever its citations', and becomes RELATES_TO where its type does not fit its ends.
+    """
+
+    recorded_at: int | None = None
+    actor: str | None = None
+    asserted_by: str | None = None  # The source whose other statements complete it.
+    audience: tuple[str, ...] | None = None  # If it cites nothing.
+    effect: str | None = None  # It is a person's ruling on the fact.
 
 
 @dataclass(frozen=True, slots=True)
@@ -157,6 +173,7 @@ class Assertion:
     weight: float | None = None
     metadata: Mapping[str, Any] | None = None
     source_id: str | None = None  # The origin's own id for this record. Its next state replaces this one.
+    copied: Copied | None = None
 
 
 @dataclass(frozen=True, slots=True)

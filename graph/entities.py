@@ -47,7 +47,7 @@ def aliases_of(end: End) -> list[Alias]:
     elif isinstance(end, Placeholder):
         found = [end.alias, *([Alias(aliases.SHORT, end.name)] if end.name else [])]
     else:
-        found = []
+        found = [*end.aliases] if isinstance(end, Existing) else []
     return [alias for alias in found if alias.value.strip()]
 
 
@@ -164,8 +164,12 @@ def imply(write: Write, end: End, support: Support) -> tuple[str, list[str]]:
     id_ = end_id(write.scope.workspace, end)
     if isinstance(end, EntityDraft | Placeholder):
         describe(write, id_, end, support)
-    elif _widen(entity := write.entity(id_), support.audience):
-        changed(write, entity, audience=support.audience)
+    else:
+        entity = write.entity(id_)
+        if any(
+            [_widen(entity, support.audience), *(add_alias(write, entity, one, support) for one in aliases_of(end))]
+        ):
+            changed(write, entity, audience=support.audience)
     ids = [alias_id(id_, alias) for alias in aliases_of(end)]
     return id_, [one for one in ids if (alias := write.aliases[one]) and alias.get("implied")]
 

@@ -19,6 +19,14 @@ class LimitExceeded(ThroughlineError):
     code = "LIMIT_EXCEEDED"
 
 
+class PastLimit(LimitExceeded):
+    """`limit` is its name in docs/limits.md, which clients see as `extensions.limit`."""
+
+    def __init__(self, limit: str, message: str) -> None:
+        super().__init__(message)
+        self.limit = limit
+
+
 class Unauthenticated(ThroughlineError):
     code = "UNAUTHENTICATED"
 
@@ -29,6 +37,12 @@ class RateLimited(ThroughlineError):
 
 class Forbidden(ThroughlineError):
     code = "FORBIDDEN"
+
+
+class NotConfigured(ThroughlineError):
+    """It needs a language model, and the settings name none."""
+
+    code = "NOT_CONFIGURED"
 
 
 class Unavailable(ThroughlineError):

@@ -3,12 +3,12 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
-from graph.audiences import widest
+from graph.audiences import audience, widest
 from graph.citations import Cited, cited_ids, not_found, span_of
 from graph.database import Row
-from graph.drafts import Assertion, Citation, Claim, DocumentDraft, End, Existing, Key
+from graph.drafts import Assertion, Citation, Claim, Copied, DocumentDraft, End, Existing, Key
 from graph.entities import Support, end_id, imply, load_ends, type_of_end
-from graph.errors import InvalidInput, ThroughlineError
+from graph.errors import InvalidInput, NotFound, ThroughlineError
 from graph.history import Version
 from graph.ids import derived_id, own_id, to_json
 from graph.times import DAWN
@@ -17,6 +17,9 @@ from graph.write import WAS_ERASED, Outcome, Write
 ACCEPT_FROM = 0.80  # A model's evidence counts from here,
 REVIEW_FROM = 0.60  # and waits for a person from here. Below, it is dropped.
 API = "api"  # The one source that all callers' own assertions share, so that one may end what another began.
+
+
+Versions = dict[tuple[Cited, str | None], Row]  # By document and content hash, which is None for the current one.
 
 
 def _check(write: Write, said: Claim | Assertion, start: End, end: End) -> tuple[str, str | None]:
@@ -30,6 +33,8 @@ def _check(write: Write, said: Claim | Assertion, start: End, end: End) -> tuple
         return "RELATES_TO", said.relation or said.type
     kind = write.ontology.relationship(said.type)
     if start_type and end_type and not kind.allows(start_type, end_type):
+        if isinstance(said, Assertion) and said.copied:
+            return "RELATES_TO", said.type
         raise InvalidInput(f"{said.type} cannot join a {start_type} to a {end_type}; it joins {kind.explain()}")
     return said.type, said.relation
 
@@ -43,7 +48,7 @@ def _check_span(span: tuple[int, int] | None, text: str) -> None:
         raise InvalidInput(f"offsets {span[0]} to {span[1]} are not a span of a text of {len(text)} characters")
 
 
-def _band(detected_by: str, confidence: float) -> str:
+def band_of(detected_by: str, confidence: float) -> str:
     if detected_by != "llm" or confidence >= ACCEPT_FROM:
         return "accepted"
     return "proposed" if confidence >= REVIEW_FROM else "dropped"
@@ -79,9 +84,12 @@ def _evidence(write: Write, said: Claim | Assertion, ends: tuple[End, End], supp
 
 
 def claim_evidence(
-    write: Write, document: str, version: Version, draft: DocumentDraft, chunks: Sequence[Row]
+    write: Write, document: str, version: Version, draft: DocumentDraft, chunks: Sequence[Row], by: str | None = None
 ) -> dict[str, Row]:
-    """The evidence that one version's claims make, by id. Their ends must have been loaded."""
+    """The evidence that one version's claims make, by id. Their ends must have been loaded.
+
+    Claims that are `by` someone other than the document are left alone when it is imported again.
+    """
     support = Support(write.entity(document).get("audience"), version["updated_at"])
     made = {}
     for claim in draft.claims:
@@ -96,11 +104,11 @@ def claim_evidence(
                 subject = f"document {draft.key.source_id[:80]!r}"
                 write.notes.append(f"{subject}: {write.refuse(error, subject)}")
             continue
-        band = _band(claim.detected_by, claim.confidence)
+        band = band_of(claim.detected_by, claim.confidence)
         if band == "dropped":
             continue
         own = _cite(document, version["id"], claim.span, chunks) | {
-            "asserted_by": document,
+            "asserted_by": by or document,
             "relationship_type": type_,
             "relation": relation,
             "evidence_type": claim.evidence_type,
@@ -119,7 +127,12 @@ async def write_assertions(write: Write, assertions: Sequence[Assertion]) -> lis
     await load_ends(write, [*(end for one in assertions for end in (one.start, one.end)), *map(Existing, cited)])
     current = (entity["version_id"] for id_ in cited if (entity := write.entities[id_]) and entity.get("version_id"))
     rows = {row["version"]["document_id"]: row for row in await write.each("write/load_versions", "ids", current)}
-    versions = {named: rows[id_] for named, id_ in ids.items() if id_ in rows}
+    versions: Versions = {(named, None): rows[id_] for named, id_ in ids.items() if id_ in rows}
+    hashed = {(one.document, one.content_hash) for each in assertions for one in each.citations if one.content_hash}
+    wanted = {(ids[named], hash_): named for named, hash_ in hashed if named in ids}
+    for row in await write.each("write/versions_by_hash", "wanted", wanted):
+        version = row["version"]
+        versions[wanted[version["document_id"], version["content_hash"]], version["content_hash"]] = row
 
     results: list[tuple[Outcome, list[Row]]] = []
     for number, assertion in enumerate(assertions):
@@ -159,41 +172,45 @@ def retract(write: Write, evidence: Iterable[Row]) -> set[str]:
     return {one["record_id"] for one in live if one.get("record_id")}
 
 
-def _assert(write: Write, assertion: Assertion, versions: dict[Cited, Row]) -> tuple[Outcome, list[Row]]:
+def _assert(write: Write, assertion: Assertion, versions: Versions) -> tuple[Outcome, list[Row]]:
     ends = (assertion.start, assertion.end)
     if _names_erased(write, ends):
         return Outcome("", "skipped", WAS_ERASED), []
     type_, relation = _check(write, assertion, *ends)
+    copied = assertion.copied or Copied()
     if end_id(write.scope.workspace, ends[0]) == end_id(write.scope.workspace, ends[1]):
         raise InvalidInput("from and to are the same entity")
     if assertion.detected_by != "manual" and not assertion.citations and write.strict:
         raise InvalidInput(f"a relationship detected by {assertion.detected_by.upper()} needs evidence")
     own: Row = {
-        "asserted_by": write.origin or API,
+        "asserted_by": copied.asserted_by or write.origin or API,
         "origin": write.origin,
         "relationship_type": type_,
         "relation": relation,
         "weight": assertion.weight,
         "metadata_json": to_json(assertion.metadata) if assertion.metadata else None,
-        "actor": write.origin or write.scope.actor,
+        "actor": copied.actor or write.origin or write.scope.actor,
         "source_id": assertion.source_id,
         "record_id": _record_id(write, assertion),
     }
+    recorded = {} if copied.recorded_at is None else {"created_at": min(copied.recorded_at, write.now)}
+    if copied.effect:
+        return Outcome("", "added"), [_ruling(write, assertion, own | {"effect": copied.effect}) | recorded]
     grounds = [_ground(write, assertion, citation, versions) for citation in assertion.citations]
     found, bands = [], set()
     for confidence, cited in grounds or [(assertion.confidence, {"evidence_type": "assertion"})]:
-        band = _band(assertion.detected_by, min(confidence, assertion.confidence))
+        counted = assertion.confidence if assertion.copied else min(confidence, assertion.confidence)
+        band = band_of(assertion.detected_by, counted)
         bands.add(band)
         if band != "dropped":
             document = write.entities.get(cited.get("document_id", "")) or {}
             limits = {
                 "proposed": band == "proposed" or None,
-                "ceiling": float(assertion.confidence) if assertion.confidence < confidence else None,
+                "ceiling": float(counted) if counted != confidence else None,
             }
-            support = Support(_audience_of(write, document, ends), DAWN)
-            found.append(
-                _evidence(write, replace(assertion, confidence=confidence), ends, support, own | cited | limits)
-            )
+            support = Support(audience(copied.audience) or _audience_of(write, document, ends), DAWN)
+            said = replace(assertion, confidence=confidence)
+            found.append(_evidence(write, said, ends, support, own | cited | limits) | recorded)
     if "accepted" in bands:
         return Outcome("", "added"), found
     if found:
@@ -206,6 +223,16 @@ def _assert(write: Write, assertion: Assertion, versions: dict[Cited, Row]) -> t
     id_ = derived_id(about[0], type_, about[1])
     write.decide("relationship", id_, "dropped", reason, *about, by="gate", audience=readers)
     return Outcome("", "dropped", reason), []
+
+
+def _ruling(write: Write, assertion: Assertion, own: Row) -> Row:
+    """It speaks of the fact and not of its ends, so it implies neither."""
+    from_id, to_id = (end_id(write.scope.workspace, end) for end in (assertion.start, assertion.end))
+    if not (write.entities[from_id] and write.entities[to_id]):
+        raise NotFound("it rules on a fact whose ends are not there")
+    says = own | {"from_id": from_id, "to_id": to_id, "until": assertion.until}
+    fixed = {"evidence_type": "assertion", "detected_by": "manual", "confidence": 1.0, "created_at": write.now}
+    return says | fixed | {"id": derived_id(from_id, says), "workspace_id": write.scope.workspace}
 
 
 def _record_id(write: Write, assertion: Assertion) -> str | None:
@@ -229,8 +256,8 @@ def _audience_of(write: Write, cited: Row, ends: tuple[End, End]) -> list[str] |
     return widest(limited) or None
 
 
-def _ground(write: Write, assertion: Assertion, citation: Citation, versions: dict[Cited, Row]) -> tuple[float, Row]:
-    row = versions.get(citation.document)
+def _ground(write: Write, assertion: Assertion, citation: Citation, versions: Versions) -> tuple[float, Row]:
+    row = versions.get((citation.document, citation.content_hash))
     if row is None or not write.scope.reads(write.entity(row["version"]["document_id"]).get("audience")):
         raise not_found(citation.document)
     if citation.evidence_type == "assertion":

@@ -1,6 +1,11 @@
 """Merging entities by hand, and undoing any merge."""
 
+from collections.abc import Sequence
+from typing import NamedTuple
+
 from graph.database import Row
+from graph.drafts import End
+from graph.entities import end_id
 from graph.errors import InvalidInput, NotFound
 from graph.identity import has_own_content
 from graph.review_queue import close_suggestions
@@ -42,6 +47,31 @@ async def merge(write: Write, duplicate_id: str, into_id: str, reason: str | Non
     write.decide("entity", duplicate["id"], "merged", reason or "it was asked for", into["id"])
     await settle(write)
     return str(write.canonical(into_id)["id"])
+
+
+class Tie(NamedTuple):
+    """How an entity stands to those that it is one with, in a store that it is copied from."""
+
+    entity: End
+    merged_into: End | None
+    kept_apart: bool
+    is_canonical: bool
+
+
+async def copy_ties(write: Write, ties: Sequence[Tie]) -> None:
+    workspace = write.scope.workspace
+    await write.load(end_id(workspace, end) for tie in ties for end in (tie.entity, tie.merged_into) if end)
+    for tie in ties:
+        into = tie.merged_into and write.entities[end_id(workspace, tie.merged_into)]
+        said = {
+            "merged_into": into and into["id"],
+            "kept_apart": tie.kept_apart or None,
+            "absorbs": tie.is_canonical or None,
+        }
+        entity = write.entities[end_id(workspace, tie.entity)]
+        if entity and any(entity.get(name) != value for name, value in said.items()):
+            entity.update(said)
+            _touch(write, entity)
 
 
 async def unmerge(write: Write, id_: str, reason: str | None) -> None:

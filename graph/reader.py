@@ -20,7 +20,7 @@ from graph.records import (
     VersionRecord,
     entity_record,
 )
-from graph.scoped import Scoped
+from graph.sql_rows import OF_ENTITIES, SqlRows
 from graph.times import DAWN, FOREVER
 
 COUNT_CAP = 100_000
@@ -35,7 +35,7 @@ def _sort_range(type_: str | None) -> dict[str, str]:
     return {"after": f"{type_} ", "before": f"{type_}!"} if type_ else {"after": "", "before": _LAST}
 
 
-class Reader(Scoped):
+class Reader(SqlRows):
     async def entities(self, ids: Iterable[str]) -> dict[str, EntityRecord]:
         """By the id asked for, which may be that of an entity since merged into the one returned."""
         rows = await self._read("read/entities", ids=list(ids))
@@ -138,7 +138,8 @@ class Reader(Scoped):
     async def resolve(
         self, name: str, type: str | None = None, first: int = 10, as_of: int | None = None
     ) -> list[EntityRecord]:
-        """Those with this very alias; failing that a commit by its short hash, or the component that holds a path."""
+        """Those with this very alias; failing that a commit by its short hash, a SQL row by its id, or the
+        component that holds a path."""
         key = aliases.alias_key(name)
         if not key:
             return []
@@ -149,6 +150,10 @@ class Reader(Scoped):
         found = [one.entity for one in matches if one.key in exact]
         if not found and _HASH_PREFIX.fullmatch(key):
             found = await self.match_prefix(key, first, type, aliases.COMMIT, as_of)
+        if not found:
+            rows = (await self.named([name.strip()])).get(name.strip(), []) if len(name) <= 255 else []
+            found = [one.entity for one in rows if one.table in OF_ENTITIES and type in (None, one.entity.type)]
+            found = [one for one in found if one.removed_at is None]
         if not found:
             holders = [one for one in matches if one.alias_type == aliases.PATH or one.entity.type == "component"]
             found = [one.entity for one in holders if one.key == holders[0].key and one.alias_type != aliases.SHORT]

@@ -12,7 +12,8 @@ from graph.jobs import MENTIONS, TEXT_INDEXES
 from graph.snapshot import LEFT_OUT, Edge, Node
 from graph.write import lock
 
-INCIDENTAL = ("Retrieval", "SyncState")  # Searching an empty workspace, or following a source into it, leaves these.
+# Searching an empty workspace, following a source into it or extracting from it leaves these.
+INCIDENTAL = ("Retrieval", "SyncState", "ExtractCursor")
 ENTITIES_CLEARED = 500  # In one transaction.
 NODES_CLEARED = 10_000
 

@@ -14,9 +14,11 @@ from graph.write import Write, stored
 OPEN, ACCEPTED, REJECTED = "open", "accepted", "rejected"
 WITHDRAWN = "withdrawn"  # No status: the item is deleted.
 MOST_NAMESAKES = 20
+SAMPLED = "samples"  # The effect of evidence that only asks for a person's verdict.
 
 _REASONS = {
     "relationship": f"a model proposed it with a confidence below {ACCEPT_FROM}",
+    "sample": "it was drawn at random, to measure precision",
     "contradiction": "one contradicts the other",
     "merge": "they have the same name, and no identifying alias in common",
 }
@@ -29,7 +31,8 @@ def _item(write: Write, id_: str, kind: str, from_id: str, to_id: str, **more: A
 
 def _item_of_fact(write: Write, fact_id: str, folded: Folded) -> Row | None:
     fact = folded.fact
-    if fact.type != "CONTRADICTS" and not any(one.get("proposed") for one in folded.evidence):
+    sampled = any(one.get("effect") == SAMPLED for one in folded.evidence)
+    if fact.type != "CONTRADICTS" and not sampled and not any(one.get("proposed") for one in folded.evidence):
         return None
     live = [one for one in folded.evidence if one.get("retracted_at") is None]
     said = [one for one in live if not one.get("effect")]
@@ -41,9 +44,13 @@ def _item_of_fact(write: Write, fact_id: str, folded: Folded) -> Row | None:
         kind, grounds = "relationship", proposed
     elif fact.type == "CONTRADICTS" and (last_word or any("until" not in edge for edge in folded.edges)):
         kind, grounds = "contradiction", said or [one for one in folded.evidence if not one.get("effect")]
+    elif sampled and said:
+        kind, grounds = "sample", said
     else:
         return None
     item = _item(write, fact_id, kind, fact.from_id, fact.to_id, fact_id=fact_id, relationship_type=fact.type)
+    if kind == "sample":
+        item["kind"] = "relationship"
     item["confidence"] = max((one.get("ceiling") or one["confidence"] for one in grounds), default=None)
     item["audience"] = widest(one.get("audience") for one in grounds) or None
     # A contradiction that a person asserts again after its rejection is open again.

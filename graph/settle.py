@@ -3,6 +3,7 @@
 from graph.archive import settle_archive
 from graph.beliefs.weighing import settle_beliefs
 from graph.edges import Folded, refold
+from graph.extraction.showing import show_named
 from graph.identity import resolve_identities
 from graph.review_queue import queue_facts, queue_namesakes
 from graph.support import check_support
@@ -29,6 +30,7 @@ async def settle(write: Write) -> dict[str, Folded]:
             write.to_weigh.add(one.fact.to_id)
         elif one.fact.type == "DERIVED_FROM":
             write.to_weigh.add(one.fact.from_id)
+    await show_named(write, folded.values())
     await write.flush()
     await queue_namesakes(write)
     await settle_archive(write)

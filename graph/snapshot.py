@@ -11,7 +11,7 @@ from graph.write import lock
 # A node belongs to the workspace in its `workspace_id`, and moves with it. These do not: they are of one installation,
 # like API keys, leases and the indexes' records, which have no `workspace_id`.
 LEFT_OUT = ("IndexJob", "Import", "ImportCounter")
-NOT_OF_A_WORKSPACE = ("ApiKey", "Embeddings", "Format", "IndexMark", "Lease", "Refill", "Workspace")
+NOT_OF_A_WORKSPACE = ("ApiKey", "Embeddings", "Format", "IndexMark", "Lease", "Refill", "Spending", "Workspace")
 PAGE = 200
 
 

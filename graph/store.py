@@ -1,7 +1,7 @@
 """The graph, as the rest of Throughline sees it."""
 
 import asyncio
-from collections.abc import Awaitable, Callable, Collection, Sequence
+from collections.abc import Awaitable, Callable, Collection, Container, Sequence
 from contextlib import nullcontext
 from dataclasses import replace
 from functools import partial
@@ -18,6 +18,7 @@ from graph.deliveries import Deliveries
 from graph.drafts import Annotator, Batch, Chunker, Key
 from graph.erasure import erase_entities, erase_source_part, erase_workspace_part, origin_erased, origin_id
 from graph.errors import Forbidden, InvalidInput, Restoring
+from graph.extraction.queue import ExtractQueue
 from graph.feedback import Feedback
 from graph.feeds import Feed
 from graph.gate import WriteResult, check_size, write_batch
@@ -33,6 +34,7 @@ from graph.reader import Reader
 from graph.records import NOW, Scope, StatusRecord, When
 from graph.retrievals import RetrievalLog
 from graph.settle import settle
+from graph.sql_rows import drop_rows, rows_gone
 from graph.sync_states import SyncStates
 from graph.traversal import Walker
 from graph.write import Write, lock
@@ -54,6 +56,7 @@ class Graph:
         self.sync_states, self.deliveries = SyncStates(database), Deliveries(database)
         self.retrievals = RetrievalLog(database)
         self.keys = Keys(database)
+        self.extract_jobs = ExtractQueue(database)
         self.hubs = Hubs(database)
         self.imports = Imports(database, lambda workspace: self.import_feed.wake(workspace))
         self.import_feed: Feed[ImportRecord] = Feed(self.imports)
@@ -126,6 +129,8 @@ class Graph:
         if (origin is None) == (source is None):
             raise InvalidInput("name either an origin or a source")
         erased = await self._in_parts(scope, lambda write: erase_source_part(write, origin, source, scope))
+        if origin:
+            await self.prune_rows(scope, origin, ())
         await self.deliveries.erase(scope.workspace, origin, source)
         await self.sync_states.erase(scope.workspace, origin, source)
         await self.imports.erase(scope.workspace, origin, source)
@@ -166,6 +171,12 @@ class Graph:
         for start in range(0, len(gone), RECORDS_AT_ONCE):
             await self.transact(scope, partial(retract_records, ids=gone[start : start + RECORDS_AT_ONCE]))
         return len(gone)
+
+    async def prune_rows(self, scope: Scope, origin: str, keep: Container[tuple[str, str]]) -> None:
+        """Forget the rows of a SQL mirror that it no longer has."""
+        gone = await self.transact(scope, partial(rows_gone, origin=origin, present=keep))
+        for start in range(0, len(gone), RECORDS_AT_ONCE):
+            await self.transact(scope, partial(drop_rows, ids=gone[start : start + RECORDS_AT_ONCE]))
 
     async def promote_due_beliefs(self) -> None:
         """Weigh again, in every workspace, the candidates that have only been waiting for time to pass."""

@@ -8,14 +8,19 @@ several kinds of thing can chain the items of other readings.
 import hashlib
 import os
 import threading
-from collections.abc import Callable, Generator, Iterable, Mapping
+from collections.abc import Awaitable, Callable, Generator, Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from graph.drafts import Batch, Key
+from graph.records import Scope
 from ingest.config import Maps
 from ingest.payloads import Json, Payload
 from ingest.text import check_size, clean
+
+if TYPE_CHECKING:
+    from graph.store import Graph
 
 
 @dataclass(frozen=True, slots=True)
@@ -29,6 +34,7 @@ class Context:
     recall: Callable[[Key], Mapping[str, Json]] = lambda _: {}
     # For records that several files may hold: where this reading first met each, and a digest of what it said.
     met: dict[Key, tuple[str, str]] = field(default_factory=dict)
+    workspace: str | None = None  # The one that is imported into.
 
 
 @dataclass(frozen=True, slots=True)
@@ -77,8 +83,15 @@ class Checkpoint:
     state: Json
 
 
+@dataclass(frozen=True, slots=True)
+class Act:
+    """A write that no batch can hold. The importer makes it once all that was yielded before it has been written."""
+
+    make: Callable[["Graph", Scope], Awaitable[object]]
+
+
 # Batches may be of any size. They are written in order, so a bare Key may name what an earlier one held.
-Item = Batch | Payload | Problem | Expected | Listed | ListedFiles | Checkpoint
+Item = Batch | Payload | Problem | Expected | Listed | ListedFiles | Checkpoint | Act
 
 
 def fetched(items: Iterable[Item]) -> Generator[Item]:

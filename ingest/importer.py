@@ -17,7 +17,7 @@ from graph.records import Scope
 from graph.write import WAS_ERASED
 from ingest.assembly import assemble, mark_unlisted
 from ingest.config import Maps
-from ingest.connector import Checkpoint, Context, Expected, Item, Listed, ListedFiles, Problem, Reading
+from ingest.connector import Act, Checkpoint, Context, Expected, Item, Listed, ListedFiles, Problem, Reading
 from ingest.keeper import Keeper
 from ingest.origins import file_origin, files_within, lies_in, main_origin, side_origin
 from ingest.payloads import Json
@@ -85,6 +85,7 @@ async def import_reading(
     unstored = Unstored(lambda key: keeper.raw.read(keeper.raw.pointer(scope.workspace, key)))
     origin, recall = checked_origin(options.origin), unstored.recall
     context = Context(work_dir, origin, include_private=options.include_private, maps=options.maps, recall=recall)
+    context = replace(context, workspace=scope.workspace)
     try:
         options.on_progress(Progress("reading", 0, None))
         await keeper.sweep(scope.workspace)
@@ -125,6 +126,8 @@ class _Import:
                 self._unstored.forget(item.payloads)
             case Checkpoint() if self._on_checkpoint:
                 await self._on_checkpoint(item.state)
+            case Act() if not self._erased:
+                await item.make(self._graph, self._scope)
             case Batch():
                 if any(map(is_counted, records_of(item))):
                     self._written_to.add(item.origin)
@@ -273,7 +276,7 @@ async def _read_ahead(items: Generator[Item | Payloads]) -> AsyncGenerator[Item 
         taken = []
         for item in items:
             taken.append(item)
-            if isinstance(item, Batch | Payloads | Expected | Checkpoint):
+            if isinstance(item, Batch | Payloads | Expected | Checkpoint | Act):
                 break
         return taken
 

@@ -9,11 +9,12 @@ from ingest.connector import Connector, Context, Reading
 from ingest.connectors import folder, repository
 from ingest.formats import EXPECTED_FILES
 from ingest.git.remotes import without_credentials
+from ingest.sql import reading as mirror
 from ingest.text import clean
 
 # The first to recognise a source reads it, so the most particular come first.
-CONNECTORS: tuple[Connector, ...] = (repository.recognise, folder.recognise)
-EXPECTED = f"a folder, a Markdown or text file, {EXPECTED_FILES}, or a git repository's path or URL"
+CONNECTORS: tuple[Connector, ...] = (mirror.recognise, repository.recognise, folder.recognise)
+EXPECTED = f"a folder, a Markdown or text file, {EXPECTED_FILES}, a git repository's path or URL, or a mysql:// URL"
 ORIGIN_LENGTH = 200
 
 

@@ -15,7 +15,7 @@ from search.words import STOP_WORDS
 SHORTEST_PREFIX = 3
 
 _UNSPACED = re.compile(f"[{UNSPACED}]")
-_stem = Stemmer.Stemmer("english").stemWord  # Used on the event loop alone: it is not safe to share.
+stem = Stemmer.Stemmer("english").stemWord  # Used on the event loop alone: it is not safe to share.
 
 
 class Span(NamedTuple):
@@ -36,11 +36,11 @@ def highlights(query: Query, text: str, shortest_prefix: int = SHORTEST_PREFIX) 
     spaced = [word for word in typed if not _UNSPACED.match(word)]
     alone = [word for word in query.words if len(word) == 1 and _UNSPACED.match(word)]
     telling = [word for word in spaced if word not in STOP_WORDS] or ([] if query.phrases else spaced)
-    vocabulary = {word.folded: _stem(word.folded) for word in found}
+    vocabulary = {word.folded: stem(word.folded) for word in found}
     matched = set(map(folded, alone))
     for word in dict.fromkeys(telling):
-        stem = _stem(word)
-        same = {other for other, its_stem in vocabulary.items() if its_stem == stem}
+        own = stem(word)
+        same = {other for other, its_stem in vocabulary.items() if its_stem == own}
         if word == typed[-1] and len(word) >= shortest_prefix and word not in vocabulary:
             same |= {other for other in vocabulary if other.startswith(word)}
         matched |= same or {other for other in vocabulary if _is_typo(word, other)}

@@ -4,7 +4,7 @@ WITH w, CASE WHEN w.ontology_json IS NULL THEN 0 ELSE 1 END AS ontology
 REMOVE w.ontology_json
 WITH ontology
 CALL () {
-  MATCH (n:Evidence|Tombstone|Change|ReviewItem|Feedback)
+  MATCH (n:Evidence|Tombstone|Change|ReviewItem|Feedback|ExtractCursor)
   WHERE n.workspace_id = $workspace
   WITH n LIMIT $limit
   DELETE n

@@ -7,12 +7,14 @@ from typing import Annotated
 
 import typer
 
+from gateway.cli.agents import mcp_command
 from gateway.cli.backups import backup_command, restore_command
 from gateway.cli.dead_letters import dead_letters_command
 from gateway.cli.doctor import doctor_command
 from gateway.cli.erasing import erase_command
 from gateway.cli.evaluating import eval_command
 from gateway.cli.exporting import export_command
+from gateway.cli.extracting import extract_command
 from gateway.cli.importing import import_command
 from gateway.cli.keys import keys_app
 from gateway.cli.reading import search_command, status_command
@@ -37,6 +39,8 @@ app.command("dead-letters")(dead_letters_command)
 app.command("export")(export_command)
 app.command("erase")(erase_command)
 app.command("search")(search_command)
+app.command("extract")(extract_command)
+app.command("mcp")(mcp_command)
 app.command("eval")(eval_command)
 app.command("status")(status_command)
 app.command("verify")(verify_command)

@@ -56,6 +56,7 @@ async def _check(
             checked_origin(origin),
             include_private=include_private,
             maps=maps,
+            workspace=settings.workspace,
         )
         try:
             return asdict(await asyncio.to_thread(check_source, source, context, with_records=with_records))

@@ -4,15 +4,59 @@ from collections.abc import Iterator, Sequence
 
 from gateway.calls import Result
 from gateway.cli.terminal import one_line, say
+from gateway.evaluation.edges import recall
 from gateway.evaluation.gates import Drift, Worse
 from gateway.evaluation.measures import LABELS, LATENCIES, QUALITIES, by_mode
-from gateway.evaluation.suite import Asked, Outcome
+from gateway.evaluation.suite import Asked, EdgeOutcome, Judged, Outcome, Run
 
 LINES_SHOWN = 50  # Of each list. --json has them all.
 LABEL_WIDTH = 40
 
 
-def show_report(asked: Asked, drift: Drift | None, failures: Sequence[str]) -> None:
+def show_report(run: Run, drift: Drift | None, failures: Sequence[str]) -> None:
+    if run.questions.outcomes:
+        _show_questions(run.questions, drift)
+    if run.edges:
+        _show_edges(run.edges)
+    if run.precision:
+        _show_precision(run.precision)
+    elif not (run.questions.outcomes or run.edges):
+        say("No relationship has been judged yet. `sampleRelationships` puts some in the review queue.")
+    _list("Failed", failures)
+
+
+def _show_edges(outcomes: Sequence[EdgeOutcome]) -> None:
+    total = recall(outcomes)
+    rows = [
+        [label, *(f"{one[name]:,}" for name in ("expected", "rule", "llm", "manual")), f"{one['recall']:.3f}"]
+        for label, one in (("edges", total), *((f"  {name}", one) for name, one in total["types"].items()))
+    ]
+    say()
+    _columns([["", "expected", "by rule", "by model", "by hand", "recall"], *rows])
+    _list(
+        "Missing edges",
+        [
+            one.edge.key + "".join(f"; nothing has the name {name!r}" for name in one.unresolved)
+            for one in outcomes
+            if not one.detected_by
+        ],
+    )
+
+
+def _show_precision(judged: Sequence[Judged]) -> None:
+    rows = [["", "accepted", "rejected", "precision", "at least", "target", ""]]
+    for one in judged:
+        own = f"  {one.relationship_type} {one_line(one.detector or '', LABEL_WIDTH)}"
+        label = own if one.relationship_type else {"rule": "rules", "llm": "models"}[one.detected_by]
+        shares = (f"{share:.3f}" for share in (one.precision, one.at_least, one.target))
+        rows.append(
+            [label, f"{one.accepted:,}", f"{one.rejected:,}", *shares, "below" if one.precision < one.target else "met"]
+        )
+    say()
+    _columns(rows)
+
+
+def _show_questions(asked: Asked, drift: Drift | None) -> None:
     _table(asked)
     _list("Misses", [f"{_title(one)}: {'; '.join(_faults(one))}" for one in asked.outcomes if one.missed])
     _list("Expected, but nothing has this name", [f"{one.name!r} in {one.key}" for one in asked.unresolved])
@@ -27,7 +71,6 @@ def show_report(asked: Asked, drift: Drift | None, failures: Sequence[str]) -> N
         _list("Worse than the baseline", [f"{_title(one)}: {_falls(one)}" for one in drift.worse])
         others = f" {drift.not_compared:,} are new or edited." if drift.not_compared else ""
         say(f"\nCompared {drift.compared:,} searches with the baseline.{others}")
-    _list("Failed", failures)
 
 
 def _table(asked: Asked) -> None:
@@ -36,6 +79,10 @@ def _table(asked: Asked) -> None:
     for mode, summary in by_mode(asked.outcomes).items():
         rows.append(_row(mode, summary))
         rows += [_row(f"  {one_line(tag, LABEL_WIDTH)}", tagged) for tag, tagged in summary["tags"].items()]
+    _columns(rows)
+
+
+def _columns(rows: Sequence[Sequence[str]]) -> None:
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
     for label, *cells in rows:
         say("  ".join([label.ljust(widths[0]), *map(str.rjust, cells, widths[1:])]))

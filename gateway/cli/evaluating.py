@@ -1,5 +1,6 @@
 """`throughline eval`."""
 
+import io
 import json
 import os
 from pathlib import Path
@@ -28,7 +29,10 @@ def _repeated(name: str, metavar: str, help_: str) -> Any:
 
 
 def eval_command(
-    file: Annotated[Path, typer.Argument(metavar="SUITE", help="Your questions, in YAML, JSON Lines or CSV.")],
+    file: Annotated[
+        Path | None,
+        typer.Argument(metavar="[SUITE]", help="Your questions and expected edges, in YAML, JSON Lines or CSV."),
+    ] = None,
     mode: Annotated[
         list[str] | None, _repeated("--mode", "MODE", "hybrid, knowledge or graph. By default, all.")
     ] = None,
@@ -43,6 +47,12 @@ def eval_command(
         list[str] | None, _repeated("--min", THRESHOLD, "Fail below this hit-rate, recall, ndcg or answers.")
     ] = None,
     most: Annotated[list[str] | None, _repeated("--max", THRESHOLD, "Fail above this p50 or p95, in ms.")] = None,
+    least_edges: Annotated[
+        str | None, typer.Option("--min-edge-recall", metavar="N", help="Fail if less of the expected edges is there.")
+    ] = None,
+    targets: Annotated[
+        bool, typer.Option("--precision-targets", help="Fail if a detector's precision is below its target.")
+    ] = False,
     baseline: Annotated[Path | None, typer.Option(metavar="FILE", help="Fail on drift from this saved run.")] = None,
     save_baseline: Annotated[Path | None, typer.Option(metavar="FILE", help="Save this run.")] = None,
     tolerance: Annotated[
@@ -54,15 +64,15 @@ def eval_command(
     workspace: Workspace = None,
     as_json: Json = False,
 ) -> None:
-    """Score search on your own questions."""
+    """Score search on your own questions, and the graph on your expected edges and review decisions."""
     from gateway.cli.eval_report import show_report
-    from gateway.evaluation import gates
+    from gateway.evaluation import edges, gates
     from gateway.evaluation.measures import by_mode
     from gateway.evaluation.reading import read_suite
-    from gateway.evaluation.suite import Run
+    from gateway.evaluation.suite import Run, Suite
 
     settings, modes = load_settings(data_dir=data_dir, workspace=workspace), _modes(mode)
-    file, baseline, save_baseline = _home(file), baseline and _home(baseline), save_baseline and _home(save_baseline)
+    file, baseline, save_baseline = (path and _home(path) for path in (file, baseline, save_baseline))
     given = [("--min", one) for one in _each(least)] + [("--max", one) for one in _each(most)]
     thresholds = [gates.Threshold.parse(*one) for one in given]
     allowed = gates.share(tolerance or TOLERANCE)
@@ -70,10 +80,15 @@ def eval_command(
         raise WrongCall("--tolerance takes a value from 0 to 1, and goes with --baseline")
     if save_baseline and (save_baseline.is_dir() or not save_baseline.parent.is_dir() or _same(save_baseline, file)):
         raise WrongCall(f"--save-baseline is {save_baseline}; name a file of its own, in a folder that exists")
-    suite, notes = read_suite(file)
+    if file is None and (check or baseline or save_baseline or thresholds):
+        raise WrongCall("Name a suite. Without one, `eval` reports only the precision of review decisions")
+    suite, notes = read_suite(file) if file else (Suite(), [])
+    edge_recall = None if least_edges is None else gates.share(least_edges)
+    if least_edges is not None and (edge_recall is None or not suite.edges):
+        raise WrongCall("--min-edge-recall takes a value from 0 to 1, and a suite that lists `edges`")
     for text in notes:
         note(text)
-    if not any(question.is_asked_in(one) for question in suite.questions for one in modes):
+    if suite.questions and not any(question.is_asked_in(one) for question in suite.questions for one in modes):
         raise WrongCall("The suite expects only answers, and the knowledge mode gives none")
     for threshold in thresholds:
         threshold.check_applies(suite, modes)
@@ -81,15 +96,20 @@ def eval_command(
     if earlier and first not in (None, earlier.first):
         raise WrongCall(f"--first is {first}, but the baseline counted {earlier.first} hits")
     if check:
-        say_json(suite.model_dump()) if as_json else say(f"{file}: {len(suite.questions):,} questions")
+        expected = f", {len(suite.edges):,} edges" if suite.edges else ""
+        say_json(suite.model_dump()) if as_json else say(f"{file}: {len(suite.questions):,} questions{expected}")
         return
 
     first = first or (earlier.first if earlier else FIRST)
     arguments = {"suite": suite.model_dump(), "modes": modes, "first": first, "rerank": rerank, "wait": not no_wait}
-    asked = Run.model_validate(perform_once(settings, "eval", **arguments)).questions
+    run = Run.model_validate(perform_once(settings, "eval", **arguments))
+    asked, recall = run.questions, edges.recall(run.edges)
     drift = gates.drift(earlier, asked.outcomes, allowed) if earlier else None
     failures = [failure for threshold in thresholds for failure in threshold.failures(asked.outcomes)]
     failures += drift.failures if drift else []
+    failures += edges.precision_failures(run.precision) if targets else []
+    if edge_recall is not None and recall["recall"] < edge_recall - gates.ROUNDING:
+        failures.append(f"edges: recall is {recall['recall']:.3f}, below {edge_recall:g}")
     questions = {"modes": by_mode(asked.outcomes), **asked.model_dump()}
     if as_json:
         say_json(
@@ -97,10 +117,12 @@ def eval_command(
                 "passed": not failures,
                 "failures": failures,
                 "questions": questions | {"drift": drift and drift.model_dump()},
+                "edges": recall | {"outcomes": [one.model_dump() for one in run.edges]},
+                "precision": [one.model_dump() for one in run.precision],
             }
         )
     else:
-        show_report(asked, drift, failures)
+        show_report(run, drift, failures)
     if save_baseline:
         _save(save_baseline, {"questions": questions}, kept=bool(failures) and save_baseline.exists())
     if failures:
@@ -123,8 +145,8 @@ def _home(path: Path) -> Path:
     return Path(os.path.expanduser(path))
 
 
-def _same(one: Path, other: Path) -> bool:
-    return one.exists() and other.exists() and one.samefile(other)
+def _same(one: Path, other: Path | None) -> bool:
+    return other is not None and one.exists() and other.exists() and one.samefile(other)
 
 
 def _save(file: Path, run: Result, kept: bool) -> None:
@@ -132,5 +154,5 @@ def _save(file: Path, run: Result, kept: bool) -> None:
     if kept:
         note(f"Kept {file} as it was, since this run failed.")
     else:
-        save_whole(file, json.dumps(run, indent=2).encode() + b"\n")
+        save_whole(file, io.BytesIO(json.dumps(run, indent=2).encode() + b"\n"))
         note(f"Saved the baseline {file}.")

@@ -1,56 +1,136 @@
 """`throughline export`."""
 
+import io
 import os
 import shutil
 import sys
+import tempfile
 from enum import StrEnum
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, BinaryIO
 
 import typer
 
-from gateway.cli.options import DataDir, Workspace
+from gateway.calls import Result
+from gateway.cli.importing import locate
+from gateway.cli.options import DataDir, Json, Workspace
 from gateway.cli.session import perform_once
-from gateway.cli.terminal import note
-from gateway.settings import WrongCall, load_settings
+from gateway.cli.terminal import PROBLEM_WIDTH, complain, note, one_line, say, say_json
+from gateway.settings import Settings, WrongCall, load_settings
+from ingest.sql.address import is_mysql_url
+from ingest.sql.tables import NINE, RECORDS
 
 
 class Format(StrEnum):
-    """The keys of `ingest.exports.EXPORTERS`, which is too slow to import for `--help`."""
-
+    JSONL = "jsonl"
     GRAPH_TSV = "graph-tsv"
 
 
+SUFFIXES = {".jsonl": Format.JSONL, ".ndjson": Format.JSONL, ".tsv": Format.GRAPH_TSV}
+
+
 def export_command(
-    format_: Annotated[Format, typer.Option("--format", case_sensitive=False, help="graph-tsv: statements and links.")],
-    output: Annotated[
-        Path | None, typer.Option("--output", "-o", metavar="FILE", help="By default, standard output.")
+    target: Annotated[
+        str | None, typer.Argument(metavar="[TARGET]", help="A file or a mysql:// URL. By default, standard output.")
     ] = None,
-    origin: Annotated[str | None, typer.Option(metavar="NAME", help="Only what came from this origin.")] = None,
+    format_: Annotated[
+        Format | None,
+        typer.Option("--format", case_sensitive=False, help="jsonl: everything. graph-tsv: statements and links."),
+    ] = None,
+    output: Annotated[str | None, typer.Option("--output", "-o", metavar="TARGET", help="The same as TARGET.")] = None,
+    origin: Annotated[
+        str | None, typer.Option(metavar="NAME", help="graph-tsv: only what came from this origin.")
+    ] = None,
+    public: Annotated[bool, typer.Option("--public-only", help="Leave out all that is limited to groups.")] = False,
+    no_extras: Annotated[bool, typer.Option("--no-extra-tables", help="MySQL: write the nine tables alone.")] = False,
+    schema: Annotated[bool, typer.Option("--schema", help="Only print the statements that create the tables.")] = False,
     data_dir: DataDir = None,
     workspace: Workspace = None,
+    as_json: Json = False,
 ) -> None:
-    """Write a workspace out in another format."""
+    """Write a workspace to MySQL, as JSON Lines, or as graph.tsv."""
+    if schema:
+        say("\n".join(f"{table.creation()};" for table in (*NINE, *([] if no_extras else [RECORDS]))))
+        return
     settings = load_settings(data_dir=data_dir, workspace=workspace)
+    if target is not None and output is not None:
+        raise WrongCall("Give the target once: by itself, or with --output")
     if origin is not None and not origin.strip():
         raise WrongCall("--origin is empty; `throughline status` lists the origins")
-    file = None if output is None or str(output) == "-" else Path(os.path.expanduser(output))
+    target = target or output or "-"
+    if is_mysql_url(target):
+        if format_ or origin:
+            raise WrongCall("--format and --origin do not go with a mysql:// URL")
+        _to_tables(settings, locate(target, settings), not no_extras, public, as_json)
+        return
+    if "://" in target:
+        raise WrongCall("The target is a URL, and only mysql:// can be written to")
+    file = None if target == "-" else Path(os.path.expanduser(target))
     if file and (file.is_dir() or not file.parent.is_dir()):
         raise WrongCall(f"--output is {file}; name a file in a folder that exists")
+    if (format_ := format_ or (SUFFIXES.get(file.suffix.lower()) if file else None)) is None:
+        raise WrongCall(f"Name a mysql:// URL, or a --format: {' or '.join(Format)}")
+    if no_extras or as_json or (origin and format_ is Format.JSONL):
+        raise WrongCall("--no-extra-tables and --json go with a mysql:// URL, and --origin with graph-tsv")
+    if format_ is Format.JSONL:
+        _to_lines(settings, file, public)
+        return
     result = perform_once(settings, "export", format=format_.value, origin=origin and origin.strip())
-    data = result["text"].encode()  # UTF-8 and line feeds, whatever the locale and the platform.
+    _deliver(io.BytesIO(result["text"].encode()), file)  # UTF-8 and line feeds, whatever the locale and the platform.
+
+
+def _to_lines(settings: Settings, file: Path | None, public: bool) -> None:
+    with tempfile.TemporaryDirectory(prefix="throughline-") as folder:
+        scratch = Path(folder) / "export.jsonl"
+        result = perform_once(settings, "export lines", path=str(scratch), public=public)
+        with scratch.open("rb") as stream:
+            _deliver(stream, file)
+    note(", ".join(f"{count:,} {kind} lines" for kind, count in result["lines"].items()) or "The workspace is empty.")
+    for line in _counted("Left out", result["leftOut"]):
+        note(line)
+
+
+def _to_tables(settings: Settings, url: str, extras: bool, public: bool, as_json: bool) -> None:
+    result = perform_once(settings, "export tables", url=url, extras=extras, public=public)
+    if as_json:
+        say_json(result)
+    else:
+        _show_tables(result, extras)
+    if result["refused"]:
+        complain(f"MySQL refused {result['refused']:,} rows. The rest were written.")
+        raise typer.Exit(1)
+
+
+def _show_tables(result: Result, extras: bool) -> None:
+    say(f"{result['target']}, workspace_id {result['workspaceId']}")
+    for table in (*NINE, RECORDS):
+        if counts := result["tables"].get(table.name):
+            say(f"  {table.name:<22}" + ", ".join(f"{count:,} {name}" for name, count in counts.items()))
+    kept = f" (whole in {RECORDS.name})" if extras else ""
+    for line in (*_counted(f"Shortened{kept}", result["shortened"]), *_counted(f"Left out{kept}", result["leftOut"])):
+        say(line)
+    for problem in result["problems"]:
+        say(one_line(problem, PROBLEM_WIDTH))
+
+
+def _counted(title: str, counts: dict[str, int]) -> list[str]:
+    return [f"{title}:", *(f"  {count:,} {what}" for what, count in sorted(counts.items()))] if counts else []
+
+
+def _deliver(data: BinaryIO, file: Path | None) -> None:
     if file:
         save_whole(file, data)
         note(f"Wrote {file}.")
     else:
-        sys.stdout.buffer.write(data)
+        shutil.copyfileobj(data, sys.stdout.buffer)
         sys.stdout.buffer.flush()
 
 
-def save_whole(file: Path, data: bytes) -> None:
+def save_whole(file: Path, data: BinaryIO) -> None:
     """An earlier file is replaced only by a whole one."""
     if file.exists() and not file.is_file():  # A pipe or a device.
-        file.write_bytes(data)
+        with file.open("wb") as stream:
+            shutil.copyfileobj(data, stream)
         return
     file = file.resolve()
     partial = file.with_name(f".throughline-{os.getpid()}.partial")
@@ -58,7 +138,7 @@ def save_whole(file: Path, data: bytes) -> None:
         with partial.open("wb") as stream:
             if file.exists():
                 shutil.copymode(file, partial)
-            stream.write(data)
+            shutil.copyfileobj(data, stream)
         partial.replace(file)
     finally:
         partial.unlink(missing_ok=True)

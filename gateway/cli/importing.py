@@ -14,15 +14,15 @@ from gateway.cli.options import ConfigPath, DataDir, Json, Workspace
 from gateway.cli.session import GatewayLost, Session, open_session
 from gateway.cli.terminal import PROBLEM_WIDTH, complain, note, one_line, say, say_json, showing_progress
 from gateway.events import Emit
-from gateway.settings import WrongCall, load_settings
-from graph.errors import ThroughlineError
+from gateway.settings import Settings, WrongCall, load_settings, reveal
+from graph.errors import InvalidInput, ThroughlineError
+from ingest.sql.address import Address, is_mysql_url
 
 COUNTS = ("added", "changed", "unchanged", "removed", "skipped")
 REMOTE = re.compile(r"[^/\\]{2,}:")  # A scheme, or git's `user@host:path`. One letter is a drive.
-CREDENTIALS = re.compile(r"(?<=://)[^/]*@")
 SOURCES_HELP = (
     "A folder, a file or a zip, gzip or tar of Markdown, text, JSON Lines, graph.tsv, a Backstage catalog or an export "
-    "of GitHub, Linear, Notion, Slack or Discord; or a git repository by path or URL."
+    "of GitHub, Linear, Notion, Slack or Discord; a git repository by path or URL; or a mysql:// URL."
 )
 
 
@@ -53,9 +53,9 @@ def import_command(
     settings = load_settings(data_dir=data_dir, workspace=workspace, config=config)
     if origin is not None and (len(sources) > 1 or not origin.strip()):
         raise WrongCall("--origin takes a name and one source: sources that share an origin replace each other")
-    located = [locate(source) for source in sources]
+    located = [locate(source, settings) for source in sources]
     if check:
-        shown = {source: CREDENTIALS.sub("", source) for source in located}
+        shown = {source: shown_as(source) for source in located}
         raise typer.Exit(0 if check_sources(settings, shown, origin, as_json, include_private=include_private) else 1)
 
     async def command(emit: Emit) -> Result:
@@ -79,10 +79,19 @@ def import_command(
         raise typer.Exit(1)
 
 
-def locate(source: str) -> str:
+def shown_as(source: str) -> str:
+    return Address.parse(source).shown if is_mysql_url(source) else re.sub(r"(?<=://)[^/]*@", "", source)
+
+
+def locate(source: str, settings: Settings) -> str:
     """A source as any process would understand it, whatever its working directory."""
     if not source.strip():
         raise WrongCall("A source is empty; give a path or a URL")
+    if is_mysql_url(source):
+        try:
+            return Address.parse(source, reveal(settings.mysql_password)).url
+        except InvalidInput as error:
+            raise WrongCall(f"A MySQL source is not valid: {error}") from error
     if REMOTE.match(source) and not os.path.exists(source):
         return source
     return os.path.abspath(os.path.expanduser(source))
@@ -100,7 +109,7 @@ async def import_sources(
     """One report for each source, which holds `error` if that source failed. A failure does not stop the rest."""
     reports = []
     for source in sources:
-        shown = CREDENTIALS.sub("", source)
+        shown = shown_as(source)
         try:
             report = await session.perform(
                 "import", source=source, origin=origin, restore=restore, include_private=include_private

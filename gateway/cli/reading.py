@@ -103,6 +103,12 @@ def _embedder(embedder: Result, waiting: int) -> str:
     return f"{embedder['active'] or 'none yet'}{change}{left}{held_up}"
 
 
+def _extraction(state: Result) -> str:
+    counts = "".join(f", {state[name]:,} documents {name}" for name in ("waiting", "failed") if state[name])
+    held_up = f"; held up: {state['error']}" if state["error"] else ""
+    return f"extracting {'in the background' if state['on'] else 'on demand'}{counts}{held_up}"
+
+
 def status_command(
     data_dir: DataDir = None, workspace: Workspace = None, config: ConfigPath = None, as_json: Json = False
 ) -> None:
@@ -123,6 +129,8 @@ def status_command(
         "Embedder": _embedder(result["embedder"], result["backlog"].get("reembedding", 0)),
         "Engines": ", ".join(f"{name} {'up' if up else 'down'}" for name, up in result["engines"].items()),
     }
+    if result["languageModel"]:
+        rows["Language model"] = f"{result['languageModel']}, {_extraction(result['extraction'])}"
     for label, value in rows.items():
         say(f"{label:<18}{value}")
     named = [origin for origin in result["origins"] if origin["origin"]]

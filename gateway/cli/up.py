@@ -37,7 +37,7 @@ def up_command(
     )
     log_as_a_gateway(settings)
     check_host_early(settings)
-    located = [locate(source) for source in sources or []]
+    located = [locate(source, settings) for source in sources or []]
     with suppress(Interrupted), showing_progress() as emit:
         run(_serve(settings, located, emit))
     note("Stopped.")
@@ -76,6 +76,8 @@ async def _serve(settings: Settings, sources: Sequence[str], emit: Emit) -> None
             if token:
                 folder.announce(Owner(os.getpid(), True, url_of(doors[-1]), token, url))
                 announced.callback(folder.announce, Owner(os.getpid(), True))
+            if settings.extract and services.language.extractor:
+                await announced.enter_async_context(services.language.extractor.following())
             await announced.enter_async_context(running_workers(services, port, url_of(doors[-1])))
             say(f"Serving GraphQL and GraphiQL at {url}/graphql")
             if sources:

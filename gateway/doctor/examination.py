@@ -22,6 +22,7 @@ async def examine(settings: Settings, running: Services | None = None) -> list[F
         "config file": _listed(configuration.config, settings),
         "embedder": models.embedder(settings),
         "reranker": models.reranker(settings),
+        "language model": models.language_model(settings),
         "issuer": issuer(settings),
         "raw store": asyncio.to_thread(stores.raw_store, settings),
         "meilisearch": _meilisearch(settings, running),

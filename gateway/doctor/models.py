@@ -5,6 +5,7 @@ from collections.abc import Awaitable
 from pathlib import Path
 
 from gateway.doctor.findings import Finding, fault, ok, warning
+from gateway.language import open_chat
 from gateway.models import embedder_choice, open_catalog, open_reranking
 from gateway.settings import PREFIX, Settings, WrongCall
 from graph.errors import ThroughlineError
@@ -51,6 +52,15 @@ async def reranker(settings: Settings) -> list[Finding]:
         return [await _answers("reranker", "cohere", model.name, model.score(WORD, [WORD]))]
     finally:
         await model.close()
+
+
+async def language_model(settings: Settings) -> list[Finding]:
+    if (chat := open_chat(settings.model_copy(update={"llm_output_tokens": 16}))) is None:
+        return []
+    try:
+        return [await _answers("language model", "llm", chat.model, chat.complete([{"role": "user", "content": WORD}]))]
+    finally:
+        await chat.close()
 
 
 async def _answers(check: str, provider: str, model: str, call: Awaitable[object]) -> Finding:

@@ -45,12 +45,12 @@ class Names:
         """What each name may mean. One that means nothing, while each part between its commas does, is a list."""
         meanings: dict[str, list[EntityRecord]] = {}
         for name in written:
-            whole = self._meaning(name, as_of)
-            parts = {} if whole else {part: self._meaning(part, as_of) for part in _parts(name)}
+            whole = self.meaning(name, as_of)
+            parts = {} if whole else {part: self.meaning(part, as_of) for part in _parts(name)}
             meanings |= parts if parts and all(parts.values()) else {name: whole}
         return meanings
 
-    def _meaning(self, name: str, as_of: int | None) -> list[EntityRecord]:
+    def meaning(self, name: str, as_of: int | None) -> list[EntityRecord]:
         readings: list[tuple[str | None, str]] = [(None, name)]
         if typed := _TYPED.fullmatch(name):
             readings.append((typed[1].lower(), typed[2]))

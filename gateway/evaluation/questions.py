@@ -56,9 +56,9 @@ def question(fields: Fields, *, cells: bool = False, day_first: bool | None = No
     no_answer = False
     for name, value in fields:
         if (field := field_named(name)) and field != "notes":
-            values[field] += _texts(field, value, cells)
+            values[field] += texts_of(field, value, cells)
             no_answer |= field == "answers" and (value == [] or value is False)
-    text, id_, date, flag = (_one(field, values[field]) for field in ("question", "id", "asOf", "noAnswer"))
+    text, id_, date, flag = (one_text(field, values[field]) for field in ("question", "id", "asOf", "noAnswer"))
     if text is None:
         raise InvalidInput("it has no question")
     if len(text) > MAX_QUERY_LENGTH:
@@ -75,7 +75,7 @@ def question(fields: Fields, *, cells: bool = False, day_first: bool | None = No
         raise InvalidInput(f"it expects nothing; give hits, answers, or `none` for its answers{hint}")
     if max(len(hits), len(answers)) > MOST_NAMES:
         raise InvalidInput(f"a list may have {MOST_NAMES:,} names")
-    as_of = None if date is None else _instant(date, day_first)
+    as_of = None if date is None else instant(date, day_first)
     dated = "" if as_of is None else f" (as of {times.moment(as_of).isoformat().removesuffix('T00:00:00+00:00')})"
     return Question(
         key=id_ or text + dated,
@@ -87,7 +87,7 @@ def question(fields: Fields, *, cells: bool = False, day_first: bool | None = No
     )
 
 
-def _texts(field: str, value: Any, cells: bool) -> list[str]:
+def texts_of(field: str, value: Any, cells: bool) -> list[str]:
     if value is None or (value is False and field == "answers"):
         return []
     items = value if isinstance(value, list) else [value]
@@ -101,13 +101,13 @@ def _texts(field: str, value: Any, cells: bool) -> list[str]:
     return [plain for text in texts if (plain := " ".join(text.split())).lower() not in _BLANK]
 
 
-def _one(field: str, texts: list[str]) -> str | None:
+def one_text(field: str, texts: list[str]) -> str | None:
     if len(set(texts)) > 1:
         raise InvalidInput(f"{field} has {len(texts)} values; give one")
     return texts[0] if texts else None
 
 
-def _instant(written: str, day_first: bool | None) -> int:
+def instant(written: str, day_first: bool | None) -> int:
     if re.fullmatch(r"\d{10}|\d{13}", written):  # Seconds or milliseconds since 1970, as programs write JSON.
         return times.instant(datetime.fromtimestamp(int(written[:10]), UTC))
     try:

@@ -8,8 +8,9 @@ from typing import Any
 
 import yaml
 
+from gateway.evaluation.expected import edge_field_named, expected_edge, names_an_edge
 from gateway.evaluation.questions import check_spelling, field_named, question
-from gateway.evaluation.suite import MOST_QUESTIONS, Question, Suite
+from gateway.evaluation.suite import MOST_QUESTIONS, ExpectedEdge, Question, Suite
 from gateway.settings import WrongCall
 from graph.errors import InvalidInput
 from ingest.connector import Problem
@@ -42,7 +43,7 @@ def read_suite(path: Path) -> tuple[Suite, list[str]]:
     """The suite, and notes on what was passed over."""
     reading = _Reading()
     try:
-        questions = _questions(path, reading)
+        suite = _suite(path, reading)
     except OSError as error:
         raise WrongCall(f"Could not read the suite {path}: {error.strerror}") from error
     except InvalidInput as error:
@@ -50,12 +51,12 @@ def read_suite(path: Path) -> tuple[Suite, list[str]]:
     if faults := reading.faults:
         more = [f"and {len(faults) - FAULTS_SHOWN:,} more"] if len(faults) > FAULTS_SHOWN else []
         raise WrongCall("\n".join([*(f"{path}, {fault}" for fault in faults[:FAULTS_SHOWN]), *more]))
-    if not questions:
-        raise WrongCall(f"{path} has no questions")
-    return Suite(questions=questions), [f"{path}: {note}" for note in dict.fromkeys(reading.notes)]
+    if not (suite.questions or suite.edges):
+        raise WrongCall(f"{path} has no questions or edges")
+    return suite, [f"{path}: {note}" for note in dict.fromkeys(reading.notes)]
 
 
-def _questions(path: Path, reading: _Reading) -> list[Question]:
+def _suite(path: Path, reading: _Reading) -> Suite:
     with path.open("rb") as stream:
         data = stream.read(MAX_BYTES + 1)
     if len(data) > MAX_BYTES:
@@ -69,7 +70,10 @@ def _questions(path: Path, reading: _Reading) -> list[Question]:
     if table:
         entries = _rows(table, reading)
     elif suffix in (".csv", ".tsv"):
-        raise InvalidInput("it has no header row with a column `question`, and one of `hits` or `answers`")
+        raise InvalidInput(
+            "it has no header row with a column `question`, and one of `hits` or `answers`; "
+            "or with `from`, `type` and `to`"
+        )
     elif suffix in (".json", ".jsonl", ".ndjson") or (suffix not in (".yaml", ".yml") and text.lstrip()[:1] == "{"):
         entries = _json(path, reading)
     else:
@@ -77,7 +81,27 @@ def _questions(path: Path, reading: _Reading) -> list[Question]:
     listed = list(entries)
     if len(listed) > MOST_QUESTIONS:
         raise InvalidInput(f"it has {len(listed):,} questions; a suite may have {MOST_QUESTIONS:,}")
-    return _checked(listed, reading, cells=table is not None)
+    questions = _checked([one for one in listed if not _is_edge(one[1])], reading, cells=table is not None)
+    return Suite(questions=questions, edges=_edges([one for one in listed if _is_edge(one[1])], reading))
+
+
+def _is_edge(fields: Any) -> bool:
+    names = [name for name, value in fields if value not in (None, "")] if isinstance(fields, _Fields) else []
+    return names_an_edge(names) and "question" not in map(field_named, names)
+
+
+def _edges(entries: list[Entry], reading: _Reading) -> list[ExpectedEdge]:
+    named = [(name, value) for _, fields in entries for name, value in fields if value not in (None, "")]
+    for name in dict.fromkeys(name for name, _ in named if not edge_field_named(name)):
+        reading.notes.append(f"{name[:100]!r} is no field of an edge, and was passed over")
+    day_first = day_order(str(value) for name, value in named if edge_field_named(name) == "asOf")
+    found = []
+    for place, fields in entries:
+        try:
+            found.append(expected_edge(fields, day_first))
+        except InvalidInput as error:
+            reading.faults.append(f"{place}: {error}")
+    return list(dict.fromkeys(found))
 
 
 def _checked(entries: list[Entry], reading: _Reading, cells: bool) -> list[Question]:
@@ -104,7 +128,8 @@ def _checked(entries: list[Entry], reading: _Reading, cells: bool) -> list[Quest
 
 def _is_header(keys: Set[str]) -> bool:
     fields = set(map(field_named, keys))
-    return "question" in fields and bool(fields & {"hits", "answers", "noAnswer"})
+    is_of_edges = {"from", "type", "to"} <= set(map(edge_field_named, keys))
+    return is_of_edges or ("question" in fields and bool(fields & {"hits", "answers", "noAnswer"}))
 
 
 def _rows(table: Table, reading: _Reading) -> Iterator[Entry]:
@@ -125,8 +150,9 @@ def _json(path: Path, reading: _Reading) -> Iterator[Entry]:
             continue
         place, value = record
         if isinstance(value, dict) and _has_sections(list(value)) and _is_list_of_objects(value):
-            (section,) = (one for name, one in value.items() if _is_questions(name))
-            yield from ((f"question {number}", _fields(one)) for number, one in enumerate(section, 1))
+            for name in filter(_is_section, value):
+                item = column_key(name).removesuffix("s")
+                yield from ((f"{item} {number}", _fields(one)) for number, one in enumerate(value[name], 1))
         else:
             yield place, _fields(value)
 
@@ -136,20 +162,20 @@ def _fields(value: Any) -> Any:
 
 
 def _is_list_of_objects(value: dict[str, Any]) -> bool:
-    return [isinstance(one, list) for name, one in value.items() if _is_questions(name)] == [True]
+    return all(isinstance(one, list) for name, one in value.items() if _is_section(name))
 
 
-def _is_questions(name: str) -> bool:
-    return column_key(name) == "questions"
+def _is_section(name: str) -> bool:
+    return column_key(name) in ("questions", "edges")
 
 
 def _has_sections(names: list[str]) -> bool:
     """Whether these are the names of a whole suite, rather than of one question."""
-    if not any(map(_is_questions, names)) or any(field_named(name) in ("hits", "answers") for name in names):
+    if not any(map(_is_section, names)) or any(field_named(name) in ("hits", "answers") for name in names):
         return False
     for name in names:
-        if not _is_questions(name) and column_key(name) not in HEADINGS:
-            raise InvalidInput(f"there is no section {name[:100]!r}; a suite has `questions`")
+        if not _is_section(name) and column_key(name) not in HEADINGS:
+            raise InvalidInput(f"there is no section {name[:100]!r}; a suite has `questions` and `edges`")
     return True
 
 
@@ -168,7 +194,7 @@ def _yaml(text: str) -> Iterator[Entry]:
     for root in roots:
         parts = [root]
         if isinstance(root, yaml.MappingNode) and _has_sections([str(values.of(name)) for name, _ in root.value]):
-            parts = [section for name, section in root.value if _is_questions(str(name.value))]
+            parts = [section for name, section in root.value if _is_section(str(name.value))]
         for part in parts:
             for node in part.value if isinstance(part, yaml.SequenceNode) else [part]:
                 if (fields := values.of(node)) is not None:

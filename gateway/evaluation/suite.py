@@ -1,4 +1,4 @@
-"""A suite, and what comes of running it. Each is in sections, of which `questions` is the only one."""
+"""A suite, and what comes of running it. Each is in sections."""
 
 from pydantic import BaseModel, ConfigDict, Field
 from pydantic.alias_generators import to_camel
@@ -29,8 +29,20 @@ class Question(Model):
         return self.answers is not None and mode != "knowledge"
 
 
+class ExpectedEdge(Model):
+    from_: str = Field(alias="from")
+    type: str
+    to: str
+    as_of: int | None = None
+
+    @property
+    def key(self) -> str:
+        return f"{self.from_} {self.type} {self.to}"
+
+
 class Suite(Model):
-    questions: list[Question] = Field(max_length=MOST_QUESTIONS)
+    questions: list[Question] = Field(default=[], max_length=MOST_QUESTIONS)
+    edges: list[ExpectedEdge] = Field(default=[], max_length=MOST_QUESTIONS)
 
 
 class Outcome(Model):
@@ -71,5 +83,26 @@ class Asked(Model):
     ambiguous: list[Doubt] = []
 
 
+class EdgeOutcome(Model):
+    edge: ExpectedEdge
+    detected_by: str | None = None  # None if it is not there.
+    unresolved: list[str] = []  # The ends that name nothing.
+
+
+class Judged(Model):
+    """People's verdicts on one detector's relationships of one type or, with neither, on all of rules or models."""
+
+    detected_by: str
+    relationship_type: str | None = None
+    detector: str | None = None
+    accepted: int
+    rejected: int
+    precision: float
+    at_least: float  # With 95% confidence, if the sample is fair.
+    target: float
+
+
 class Run(Model):
     questions: Asked
+    edges: list[EdgeOutcome] = []
+    precision: list[Judged] = []

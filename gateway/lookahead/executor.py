@@ -56,7 +56,7 @@ class LookaheadExecutor(BoundedExecutor):
         return plan, id_, not is_root or len(self.operation.selection_set.selections) > 1
 
     async def _answer(self, plan: Plan, id_: str, batched: bool, definition: GraphQLField, field: Any) -> Any:
-        _, source, details, path, _ = field
+        _, _, details, path, _ = field
         context: Context = self.context_value
         try:
             row = (
@@ -64,9 +64,7 @@ class LookaheadExecutor(BoundedExecutor):
                 if batched
                 else (await _read([id_], plan, context)).get(id_)
             )
-            if row is None and type(source) is not Entity:
-                return None
-            if row is not None:
+            if row is not None:  # Otherwise it may yet be the id of a row in a SQL mirror.
                 METER.room = self.room
                 answer = plan.answer(row)
                 self.room = METER.room

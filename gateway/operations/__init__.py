@@ -18,7 +18,15 @@ from gateway.operations.backups import BackupArguments, RestoreArguments, back_u
 from gateway.operations.doctoring import DoctorArguments, doctor
 from gateway.operations.erasing import EraseArguments, erase
 from gateway.operations.evaluating import EvalArguments, evaluate
-from gateway.operations.exporting import ExportArguments, export_workspace
+from gateway.operations.exporting import (
+    ExportArguments,
+    LinesArguments,
+    TablesArguments,
+    export_lines,
+    export_to_sql,
+    export_workspace,
+)
+from gateway.operations.extracting import ExtractArguments, extract
 from gateway.operations.importing import ImportArguments, WaitArguments, import_one, wait_for_indexes
 from gateway.operations.keys import KeysArguments, keys
 from gateway.operations.searching import SearchArguments, search
@@ -32,6 +40,7 @@ from gateway.operations.syncing import (
     retry_dead_letters,
     sync,
 )
+from gateway.operations.tools import ToolArguments, use_tool
 from gateway.operations.verifying import ReindexArguments, VerifyArguments, reindex, verify
 from gateway.services import Services
 from gateway.settings import WrongCall
@@ -51,9 +60,13 @@ OPERATIONS: dict[str, Operation[Any]] = {
     "import": Operation(ImportArguments, import_one),
     "wait": Operation(WaitArguments, wait_for_indexes),
     "export": Operation(ExportArguments, export_workspace),
+    "export lines": Operation(LinesArguments, export_lines),
+    "export tables": Operation(TablesArguments, export_to_sql),
     "erase": Operation(EraseArguments, erase),
     "search": Operation(SearchArguments, search),
     "eval": Operation(EvalArguments, evaluate),
+    "extract": Operation(ExtractArguments, extract),
+    "tool": Operation(ToolArguments, use_tool),
     "status": Operation(StatusArguments, status),
     "keys": Operation(KeysArguments, keys),
     "doctor": Operation(DoctorArguments, doctor),

@@ -3,12 +3,15 @@
 from pydantic import BaseModel, Field
 
 from gateway.calls import Result
+from gateway.evaluation.edges import judged
+from gateway.evaluation.looking import look_for
 from gateway.evaluation.running import Asker
 from gateway.evaluation.suite import Run, Suite
 from gateway.events import Emit, Event, task
 from gateway.operations.importing import WaitArguments, wait_for_indexes
 from gateway.services import Services
 from gateway.settings import WrongCall
+from graph.precision import precisions
 from graph.records import Scope
 from search.results import Mode
 
@@ -27,7 +30,7 @@ async def evaluate(services: Services, scope: Scope, arguments: EvalArguments, e
     most = services.settings.max_page_size
     if arguments.first > most:
         raise WrongCall(f"--first is {arguments.first}; use a value from 1 to {most}")
-    if arguments.wait:
+    if arguments.wait and (arguments.suite.questions or arguments.suite.edges):
         await wait_for_indexes(services, scope, WaitArguments(), emit)
 
     def on_progress(done: int, total: int) -> None:
@@ -36,4 +39,6 @@ async def evaluate(services: Services, scope: Scope, arguments: EvalArguments, e
     with task(emit, LABEL):
         asker = Asker(services, scope, arguments.first, arguments.rerank)
         asked = await asker.ask_all(arguments.suite.questions, arguments.modes, on_progress)
-    return Run(questions=asked).model_dump(mode="json")
+        edges = await look_for(services.graph, scope, arguments.suite.edges)
+    precision = judged(await precisions(services.database, scope))
+    return Run(questions=asked, edges=edges, precision=precision).model_dump(mode="json")

@@ -1,4 +1,8 @@
-"""Writing a workspace out. The command saves the text, so the file is its user's and not the gateway's."""
+"""Writing a workspace out. The command saves a file itself, so that it is its user's and not the gateway's."""
+
+from dataclasses import asdict
+from functools import partial
+from pathlib import Path
 
 from pydantic import BaseModel, Field
 
@@ -8,6 +12,12 @@ from gateway.services import Services
 from gateway.settings import WrongCall
 from graph.records import Scope
 from ingest.exports import EXPORTERS, export
+from ingest.jsonl.export import write_lines
+from ingest.sql.address import Address
+from ingest.sql.exporting import export_tables
+from ingest.stock import with_stock
+
+LABEL = "Exporting"
 
 
 class ExportArguments(BaseModel):
@@ -15,8 +25,32 @@ class ExportArguments(BaseModel):
     origin: str | None = Field(default=None, min_length=1)
 
 
+class LinesArguments(BaseModel):
+    path: Path  # A scratch file, which the command then copies.
+    public: bool = False
+
+
+class TablesArguments(BaseModel):
+    url: str
+    extras: bool = True
+    public: bool = False
+
+
 async def export_workspace(services: Services, scope: Scope, arguments: ExportArguments, emit: Emit) -> Result:
     if arguments.format not in EXPORTERS:
         raise WrongCall(f"The gateway has no format {arguments.format!r}. If it is an older release, restart it.")
-    with task(emit, "Exporting"):
+    with task(emit, LABEL):
         return {"text": await export(services.graph, scope, arguments.format, arguments.origin)}
+
+
+async def export_lines(services: Services, scope: Scope, arguments: LinesArguments, emit: Emit) -> Result:
+    with task(emit, LABEL):
+        work = partial(write_lines, path=arguments.path)
+        return await with_stock(services.graph, scope.workspace, services.work_dir, arguments.public, work)
+
+
+async def export_to_sql(services: Services, scope: Scope, arguments: TablesArguments, emit: Emit) -> Result:
+    work = partial(export_tables, address=Address.parse(arguments.url), extras=arguments.extras)
+    with task(emit, LABEL):
+        report = asdict(await with_stock(services.graph, scope.workspace, services.work_dir, arguments.public, work))
+    return {"workspaceId": report.pop("workspace_id"), "leftOut": report.pop("left_out"), **report}

@@ -38,7 +38,7 @@ class WaitArguments(BaseModel):
 async def import_one(services: Services, scope: Scope, arguments: ImportArguments, emit: Emit) -> Result:
     folder = DataFolder(services.settings.data_dir)
     _refuse_data_folder(arguments.source, folder)
-    label = f"Importing {arguments.source.rstrip('/').rpartition('/')[2]}"  # The rest of a URL may hold a password.
+    label = f"Importing {label_of(arguments.source).source.rstrip('/').rpartition('/')[2]}"
 
     def on_progress(progress: Progress) -> None:
         emit(Event("progress", label, progress.done, progress.total, progress.stage))

@@ -16,7 +16,7 @@ class StatusArguments(BaseModel):
 
 
 async def status(services: Services, scope: Scope, arguments: StatusArguments, emit: Emit) -> Result:
-    record = await services.graph.status(scope)
+    record, extractor = await services.graph.status(scope), services.language.extractor
     return {
         "workspace": scope.workspace,
         "documents": record.documents,
@@ -26,6 +26,9 @@ async def status(services: Services, scope: Scope, arguments: StatusArguments, e
         "backlog": dict(record.backlog),
         "origins": [asdict(origin) for origin in await services.graph.memory(scope).origins()],
         "embedder": asdict(await services.search.embedder()),
+        "languageModel": services.language.chat and services.language.chat.model,
+        "extraction": asdict(await services.graph.extract_jobs.state(scope))
+        | {"on": services.settings.extract, "error": extractor and extractor.trouble},
         "engines": await services.health(),
         **await sync_status(services, scope),
     }

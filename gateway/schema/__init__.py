@@ -2,6 +2,7 @@
 
 from strawberry.tools import merge_types
 
+from gateway.schema.answers import AnswerQuery
 from gateway.schema.belief_roots import BeliefMutation, BeliefQuery
 from gateway.schema.changes import ChangeQuery
 from gateway.schema.corrections import CorrectionMutation
@@ -13,11 +14,13 @@ from gateway.schema.imports import ImportQuery
 from gateway.schema.mutations import CoreMutation
 from gateway.schema.ontology import OntologyMutation, OntologyQuery
 from gateway.schema.permissions import needing
+from gateway.schema.precision import PrecisionMutation, PrecisionQuery
 from gateway.schema.queries import CoreQuery
 from gateway.schema.references import Subgraph
 from gateway.schema.retrievals import RetrievalQuery
 from gateway.schema.review import ReviewMutation, ReviewQuery
 from gateway.schema.search import SearchQuery
+from gateway.schema.sql_rows import SqlRowQuery
 from gateway.schema.statement_roots import StatementMutation, StatementQuery
 from gateway.schema.subscriptions import Subscription
 from gateway.schema.syncing import SyncMutation, SyncQuery
@@ -25,15 +28,18 @@ from gateway.schema.syncing import SyncMutation, SyncQuery
 QUERIES = (
     SearchQuery,
     SuggestQuery,
+    AnswerQuery,
     CoreQuery,
     ExplorationQuery,
     BeliefQuery,
     StatementQuery,
     ReviewQuery,
+    PrecisionQuery,
     ChangeQuery,
     RetrievalQuery,
     FeedbackQuery,
     SourceQuery,
+    SqlRowQuery,
     SyncQuery,
     ImportQuery,
     OntologyQuery,
@@ -44,6 +50,7 @@ MUTATIONS = (
     BeliefMutation,
     StatementMutation,
     ReviewMutation,
+    PrecisionMutation,
     FeedbackMutation,
     ErasureMutation,
     SyncMutation,

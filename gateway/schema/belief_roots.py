@@ -13,6 +13,7 @@ from gateway.schema.context import Info
 from gateway.schema.enums import BeliefStatus, BeliefType
 from gateway.schema.inputs import DecisionInput, EvidenceInput
 from gateway.schema.links import linked_records
+from gateway.schema.sql_rows import own_id
 from gateway.schema.validation import Checked, Fraction, Name, Several, check, check_one
 from graph import times
 from graph.beliefs.acts import StatedBelief, judge_beliefs, state_beliefs
@@ -78,7 +79,8 @@ class BeliefQuery:
 
     @strawberry.field(description="The belief with this id, or null if there is none.")
     async def belief(self, info: Info, id: strawberry.ID) -> Belief | None:
-        return await Belief.resolve_reference(info, id)
+        found = await Belief.resolve_reference(info, id)
+        return found or await Belief.resolve_reference(info, await own_id(info, id, ("beliefs",)))
 
     @strawberry.field(description="How stable the beliefs are.")
     async def belief_health(

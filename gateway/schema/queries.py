@@ -10,8 +10,10 @@ from gateway.schema.context import Info
 from gateway.schema.documents import Document
 from gateway.schema.entities import Entity
 from gateway.schema.relationships import Relationship
+from gateway.schema.sql_rows import own_id
 from gateway.schema.status import Status
 from graph.ontology import entity_type_name
+from graph.sql_rows import OF_EDGES
 
 EntityType = Annotated[str | None, strawberry.argument(description="An entity type. Null is all.")]
 
@@ -28,15 +30,21 @@ class CoreQuery:
 
     @strawberry.field(description="The entity with this id, or null if there is none.")
     async def entity(self, info: Info, id: strawberry.ID) -> Entity | None:
-        return await Entity.resolve_reference(info, id)
+        return await Entity.resolve_reference(info, id) or await Entity.resolve_reference(info, await own_id(info, id))
 
     @strawberry.field(description="The document with this id, or null if there is none.")
     async def document(self, info: Info, id: strawberry.ID) -> Document | None:
-        return await Document.resolve_reference(info, id)
+        found = await Document.resolve_reference(info, id)
+        return found or await Document.resolve_reference(
+            info, await own_id(info, id, ("knowledge_documents", "entities"))
+        )
 
     @strawberry.field(description="The relationship with this id, or null if there is none on the record.")
     async def relationship(self, info: Info, id: strawberry.ID) -> Relationship | None:
-        return await Relationship.resolve_reference(info, id)
+        if found := await Relationship.resolve_reference(info, id):
+            return found
+        row = await info.context.load(info.context.reader.first_of, id, OF_EDGES)
+        return Relationship.of(row.edge) if row and row.edge else None
 
     @strawberry.field(
         description='By any alias, in any case: a name, handle, email, path, URL, ticket key, short hash or "#123". '

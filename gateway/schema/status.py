@@ -23,6 +23,14 @@ class EmbedderStatus:
     held_up: bool = strawberry.field(description="A model or Qdrant is failing. `throughline status` gives the cause.")
 
 
+@strawberry.type(description="The documents that the language model has yet to read.")
+class ExtractionStatus:
+    on: bool = strawberry.field(description="Whether this gateway extracts in the background.")
+    waiting: int
+    failed: int = strawberry.field(description="Given up after three passes. `throughline extract` tries them again.")
+    held_up: bool = strawberry.field(description="The model is away or the budget is spent.")
+
+
 async def _read(keys: list[Callable[[], Awaitable[T]]]) -> dict[Callable[[], Awaitable[T]], T]:
     return {read: await read() for read in keys}
 
@@ -66,3 +74,17 @@ class Status:
     async def backlog(self, info: Info) -> list[Backlog]:
         waiting = await _once(info, info.context.reader.backlog)
         return [Backlog(index=index, chunks=chunks) for index, chunks in sorted(waiting.items())]
+
+    @strawberry.field(description="The model behind `ask` and extraction. Null if none is configured.")
+    def language_model(self, info: Info) -> str | None:
+        chat = info.context.services.language.chat
+        return chat.model if chat else None
+
+    @strawberry.field
+    async def extraction(self, info: Info) -> ExtractionStatus:
+        services = info.context.services
+        state, extractor = await services.graph.extract_jobs.state(info.context.scope), services.language.extractor
+        held_up = bool(extractor and extractor.trouble)
+        return ExtractionStatus(
+            on=services.settings.extract, waiting=state.waiting, failed=state.failed, held_up=held_up
+        )

@@ -1,4 +1,4 @@
-"""The Subscription root. Every event has a `seq`, after which its stream can be taken up again."""
+"""The Subscription root. Every event but an answer's has a `seq`, after which its stream can be taken up again."""
 
 from collections.abc import AsyncGenerator, Awaitable, Callable
 from contextlib import aclosing
@@ -9,8 +9,10 @@ from typing import Annotated, Generic, TypeVar
 
 import strawberry
 
+from gateway.schema.answers import USUAL_TOKENS, AnswerEvent, Budget, Then, answer_events
 from gateway.schema.changes import Change, ChangeKind
 from gateway.schema.context import Info
+from gateway.schema.finding import Filter
 from gateway.schema.imports import Import
 from gateway.schema.review import ReviewItem
 from graph import times
@@ -31,7 +33,7 @@ AfterSeq = Annotated[
 class Stream(Generic[Event]):
     """The events after `start`, which is fixed by the time that a subscription is accepted."""
 
-    start: int
+    start: int | None
     events: AsyncGenerator[Event]
 
     def __aiter__(self) -> AsyncGenerator[Event]:
@@ -124,3 +126,12 @@ class Subscription:
             return Import.of(record, info.context.scope)
 
         return await _stream(info, info.context.graph.import_feed, after_seq, event_of)
+
+    @strawberry.subscription(
+        description="The language model's answer as it is written and checked. It ends after the last event.",
+        graphql_type=AnswerEvent,
+    )
+    async def ask(
+        self, info: Info, question: str, token_budget: Budget = USUAL_TOKENS, as_of: Then = None, filter: Filter = None
+    ) -> Stream[AnswerEvent]:
+        return Stream(None, answer_events(info, question, token_budget, as_of, filter))

@@ -19,12 +19,11 @@ from starlette.requests import HTTPConnection
 
 from gateway.callers import still_admitted
 from gateway.execution import Refused, admit, field_error, run
-from gateway.limits import PastLimit
 from gateway.schema.context import Context
 from gateway.schema.subscriptions import Stream
 from gateway.services import Services
 from gateway.web import HttpError, extensions
-from graph.errors import Forbidden, InvalidInput, Unavailable
+from graph.errors import Forbidden, InvalidInput, PastLimit, Unavailable
 from graph.feeds import RETRY_SECONDS
 from graph.records import Scope
 

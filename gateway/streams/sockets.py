@@ -14,11 +14,11 @@ from starlette.websockets import WebSocket, WebSocketDisconnect, WebSocketState
 
 from gateway.callers import caller
 from gateway.execution import prepare_aside
-from gateway.limits import PastLimit
 from gateway.parameters import Parameters
 from gateway.services import Services
 from gateway.streams.operations import Admission, Json, Operation, errors_of, first_of
 from gateway.web import HttpError, to_json
+from graph.errors import PastLimit
 
 PROTOCOL = "graphql-transport-ws"
 TOO_LARGE, RESTARTING, TRY_LATER = 1009, 1012, 1013

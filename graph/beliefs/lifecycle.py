@@ -41,8 +41,10 @@ def independent(sources: Sequence[Source]) -> list[list[Source]]:
     return groups
 
 
-def standing(belief: Belief, sources: Sequence[Source], rules: BeliefRules, now: int) -> dict[str, Any]:
-    """The properties that follow from a belief's own sources."""
+def standing(
+    belief: Belief, sources: Sequence[Source], rules: BeliefRules, now: int, cited: str | None = None
+) -> dict[str, Any]:
+    """The properties that follow from a belief's own sources. `cited` stands in where none is authoritative."""
     groups = independent(sources)
     holding = [any(one.end == FOREVER for one in group) for group in groups]
     weights = [
@@ -58,11 +60,14 @@ def standing(belief: Belief, sources: Sequence[Source], rules: BeliefRules, now:
     due = since + int(rules.standing_days * DAY)
     corroborated = together >= rules.corroboration
     qualified = corroborated and due <= min(now, max(one.end for one in sources))
+    doubt, stated = prod(1 - weight for weight in weights), belief.get("stated_confidence") or 0
+    # A copied belief's confidence has its sources in it already.
+    confidence = max(stated, 1 - doubt) if belief.get("copied_status") else 1 - doubt * (1 - stated)
     return {
         "corroboration": sum(holding),
-        "confidence": round(1 - prod(1 - weight for weight in [*weights, belief.get("stated_confidence") or 0]), 6),
+        "confidence": round(confidence, 6),
         "since": since,
-        "source_document_id": groups[0][0].document_id if groups else None,
+        "source_document_id": groups[0][0].document_id if groups else cited,
         "qualified_at": (belief.get("qualified_at") or now) if qualified else None,
         "due_at": due if corroborated and not qualified and any(holding) else None,
     }
@@ -74,7 +79,13 @@ def _is_held(belief: Belief) -> bool:
 
 def _eligible_at(belief: Belief) -> int:
     """When, on our own clock, it last earned the right to be active; 0 if it has not."""
-    return 0 if belief.get("rejected_at") else max(belief.get("confirmed_at") or 0, belief.get("qualified_at") or 0)
+    copied = belief["created_at"] if belief.get("copied_status") == ACTIVE else 0
+    earned = max(belief.get("confirmed_at") or 0, belief.get("qualified_at") or 0, copied)
+    return 0 if belief.get("rejected_at") or _was_copied_superseded(belief) else earned
+
+
+def _was_copied_superseded(belief: Belief) -> bool:
+    return belief.get("copied_status") == SUPERSEDED and not belief.get("confirmed_at")
 
 
 def are_rivals(one: Belief, other: Belief, rules: BeliefRules) -> bool:
@@ -123,7 +134,7 @@ def successors(beliefs: Mapping[str, Belief], rivals: Mapping[str, Sequence[Beli
 def status(belief: Belief, successor: str | None) -> str:
     if belief.get("rejected_at"):
         return REJECTED
-    if successor:
+    if successor or _was_copied_superseded(belief):
         return SUPERSEDED
     if not _is_held(belief):
         return WITHDRAWN

@@ -36,7 +36,8 @@ def _update(write: Write, belief: Row, values: Row) -> None:
 
 
 async def _measure(write: Write, ids: set[str]) -> None:
-    stating = {row["id"]: _stating(write, row) for row in await write.each("beliefs/sources", "ids", ids)}
+    read = {row["id"]: row for row in await write.each("beliefs/sources", "ids", ids)}
+    stating = {id_: _stating(write, row) for id_, row in read.items()}
     compared = {span.evidence["version_id"] for found in stating.values() if len(found) > 1 for span in found}
     rows = await write.each("write/load_versions", "ids", compared)
     texts = {row["version"]["id"]: shingles(row["version"]["text"]) for row in rows}
@@ -50,10 +51,21 @@ async def _measure(write: Write, ids: set[str]) -> None:
         ]
         belief, (successor, *_) = write.entity(id_), replaced[id_] or [{}]
         by_edge = {"replaced_by": successor.get("id"), "replaced_by_hand": successor.get("manual") or None}
-        _update(write, belief, lifecycle.standing(belief, sources, write.rules, write.now) | by_edge)
+        cited = _cited(belief, read[id_]["evidence"])
+        _update(write, belief, lifecycle.standing(belief, sources, write.rules, write.now, cited) | by_edge)
         if belief.get("rules_hash") != write.rules.hash:
             belief["rules_hash"] = write.rules.hash
             write.save_entity(belief)
+
+
+def _cited(belief: Row, evidence: list[Row]) -> str | None:
+    """A copied belief has the source document that its store gave it, of whatever kind."""
+    public = (one for one in evidence if not (one.get("audience") or one.get("retracted_at")))
+    return (
+        min(filter(None, (one.get("document_id") for one in public)), default=None)
+        if belief.get("copied_status")
+        else None
+    )
 
 
 def _stating(write: Write, row: Row) -> list[Span]:
@@ -94,7 +106,9 @@ def _judge(write: Write, beliefs: dict[str, Row], touched: set[str]) -> None:
             "archived_at": (belief.get("archived_at") or write.now) if over else None,
             "retired_at": None if after == ACTIVE else write.now if before == ACTIVE else belief.get("retired_at"),
         }
-        values["unattended"] = (after == SUPERSEDED and bool(values["retired_at"]) and not attended) or None
+        values["unattended"] = (
+            bool(successor and after == SUPERSEDED and values["retired_at"]) and not attended
+        ) or None
         if values["unattended"] and not belief.get("unattended"):
             log.warning(
                 "Belief %s in workspace %s was superseded with no person's decision", id_, write.scope.workspace
@@ -108,6 +122,8 @@ def _judge(write: Write, beliefs: dict[str, Row], touched: set[str]) -> None:
 
 
 def _reason(write: Write, belief: Row, status: str, attended: bool) -> str:
+    if status == belief.get("copied_status") and not attended:
+        return "it has that status in the store that it was copied from"
     if status == ACTIVE and belief.get("qualified_at"):
         sources, days = write.rules.corroboration, write.rules.standing_days
         return f"at least {sources} independent sources state it, and it has stood for {days:g} days"

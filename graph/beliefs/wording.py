@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import lru_cache
 from typing import Literal
 
@@ -55,6 +56,20 @@ def belief_draft(type_: BeliefType, text: str, topic: str | None = None, **prope
     own = {"belief_type": type_, "text": said, "topic": " ".join(gist(topic)) if topic and topic.strip() else None}
     key = Key("belief", SOURCE, f"{type_}:{digest(gist(said))}")
     return EntityDraft(key, said[:NAME_LENGTH], properties=own | properties)
+
+
+def copied_belief(
+    type_: BeliefType,
+    text: str,
+    status: str,
+    confidence: float,
+    origin: str,
+    since: int | None,
+    topic: str | None = None,
+) -> EntityDraft:
+    """A belief that has its status and confidence from another store. A person's decision here still counts."""
+    stated = {"stated_by": origin, "stated_confidence": confidence, "stated_since": since}
+    return replace(belief_draft(type_, text, topic, copied_status=status, **stated), is_record=True)
 
 
 def belief_claim(

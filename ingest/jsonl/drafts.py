@@ -94,7 +94,7 @@ def document_draft(line: DocumentLine, key: Key, id_: str, origin: str, ends: En
             end = EntityDraft(end, one.entity.source_id or one.entity.name or "")
         claims.append(Claim(type_, end, detector="json-lines"))
     author = line.author
-    if author and (writer := _person(author, key.source, origin)):
+    if author and author.link and (writer := _person(author, key.source, origin)):
         claims.append(Claim("AUTHORED_BY", writer, detector="author-field", optional=True))
     is_open = any(group.lower() in _EVERYONE for group in line.audience)
     return DocumentDraft(

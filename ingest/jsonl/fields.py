@@ -149,6 +149,7 @@ class AuthorField(Fields):
     handle: Name | None = None
     avatar_url: Name | None = None
     email: Name | None = None
+    link: bool = True  # Whether to make a person of the author.
 
     @classmethod
     def from_string(cls, written: str) -> Any:

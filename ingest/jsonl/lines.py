@@ -130,6 +130,7 @@ class BeliefLine(_Line):
     topic: Name | None = None
     confidence: Fraction = 0.8
     since: Instant | None = None
+    status: Annotated[Word, one_of("candidate", "active", "superseded")] | None = None
 
 
 class RelationshipLine(_Line):

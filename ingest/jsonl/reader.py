@@ -5,6 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Generator, Iterable, Iterator
 from typing import Any, NamedTuple
 
+from graph.beliefs.wording import copied_belief
 from graph.drafts import Batch, DocumentDraft, EntityDraft, Key
 from graph.errors import InvalidInput
 from graph.ids import digest
@@ -129,7 +130,13 @@ class _Reader:
         """A belief's id names it only in this file: as an alias it would join the belief to its next wording."""
         for id_, (_, line) in self._beliefs.items():
             self._ends.add(drafts.belief_key(line), id_, line.text)
-            yield drafts.belief_document(line, id_, self._origin)
+            if line.status:
+                draft = copied_belief(
+                    line.type, line.text, line.status, line.confidence, self._origin, line.since, line.topic
+                )
+                self._entities[draft.key] = draft
+            else:
+                yield drafts.belief_document(line, id_, self._origin)
 
     def _note(self, line: drafts.Keyed, state: _State) -> Iterator[Problem]:
         is_document = isinstance(line, DocumentLine)

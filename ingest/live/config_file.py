@@ -19,6 +19,7 @@ from ingest.git.remotes import is_url, normalise_remote
 from ingest.live.service import Service, SourceConfig
 from ingest.live.sources import GitConfig, PathConfig, Source
 from ingest.sources import checked_origin
+from ingest.sql.address import is_mysql_url
 from ingest.text import decode
 
 T = TypeVar("T")
@@ -127,7 +128,8 @@ def _sources(
 def _source(
     table: dict[str, Any], folder: Path, services: Mapping[str, Service[Any]], faults: dict[str, str]
 ) -> SourceConfig | None:
-    kind = str(table.get("kind", "path" if "path" in table else "git" if "url" in table else "")).strip().lower()
+    by_url = "mysql" if is_mysql_url(str(table.get("url"))) else "git"
+    kind = str(table.get("kind", "path" if "path" in table else by_url if "url" in table else "")).strip().lower()
     models = IMPORTED | {name: service.config for name, service in services.items()}
     if kind not in models:
         missing = f"it is missing; use one of {', '.join(sorted(models))}"

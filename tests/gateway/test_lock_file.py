@@ -16,6 +16,7 @@ def test_the_lock_file_holds_only_hashed_versions():
 def test_the_lock_file_satisfies_the_project():
     project = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
     locked = dict(entry.split()[0].split("==") for entry in ENTRIES)
-    for wanted in map(Requirement, project["dependencies"] + project["optional-dependencies"]["dev"]):
+    extras = [one for extra in project["optional-dependencies"].values() for one in extra]
+    for wanted in map(Requirement, project["dependencies"] + extras):
         version = locked.get(canonicalize_name(wanted.name))
         assert version and version in wanted.specifier, f"{wanted} is not locked; run scripts/lock"

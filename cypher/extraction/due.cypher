@@ -1,0 +1,6 @@
+// The jobs that have been due for longest, of documents that none of these indexes is waiting for.
+MATCH (j:ExtractJob)
+USING INDEX j:ExtractJob(due_at)
+WHERE j.due_at <= $now AND ($workspace IS NULL OR j.workspace_id = $workspace)
+  AND none(index IN COLLECT { MATCH (i:IndexJob {entity_id: j.id}) RETURN i.index } WHERE index IN $indexes)
+RETURN properties(j) AS job ORDER BY j.due_at LIMIT $limit

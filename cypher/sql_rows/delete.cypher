@@ -1,0 +1,4 @@
+// Delete rows by id.
+UNWIND $ids AS id
+MATCH (s:SqlRow {id: id})
+DELETE s

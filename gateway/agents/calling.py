@@ -1,0 +1,70 @@
+"""Runs one tool for a caller."""
+
+from collections.abc import Mapping
+from datetime import date
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from graphql import DocumentNode, parse
+from pydantic import ValidationError
+
+from gateway.agents.tools import TOOLS, About, Remember
+from gateway.execution import Refused, run
+from gateway.schema.context import Context
+from gateway.services import Services
+from graph.errors import InvalidInput, NotFound, ThroughlineError
+from graph.records import Scope
+
+Json = dict[str, Any]
+
+
+@cache
+def operations() -> DocumentNode:
+    return parse(Path(__file__).with_name("tools.graphql").read_text("utf-8"))
+
+
+async def call_tool(services: Services, scope: Scope, name: str, given: Mapping[str, Any]) -> Json:
+    """Raises ThroughlineError, in words that an agent can act on."""
+    if name not in TOOLS:
+        raise NotFound(f"there is no tool {name[:100]!r}; use one of {', '.join(TOOLS)}")
+    try:
+        arguments = TOOLS[name].model_validate({key: value for key, value in given.items() if value is not None})
+    except ValidationError as error:
+        faults = {str(fault["loc"][0])[:100]: fault["msg"] for fault in reversed(error.errors()[:20])}
+        raise InvalidInput("; ".join(f"{field}: {fault}" for field, fault in faults.items())) from error
+    variables = {
+        key: value.isoformat() if isinstance(value, date) else value
+        for key, value in arguments.model_dump(by_alias=True).items()
+    }
+
+    async def ask(operation: str, **more: Any) -> Json:
+        try:
+            answer = await run(operations(), Context(services, scope), variables | more, operation)
+        except Refused as refused:
+            answer = {"errors": refused.errors}
+        for fault in answer.get("errors", ()):
+            raise ThroughlineError(f"{fault['message']} ({fault['extensions']['code']})")
+        data: Json = answer["data"]
+        return data
+
+    operation = type(arguments).__name__
+    if isinstance(arguments, About):
+        found = await ask("Find", id=arguments.name)
+        if not (matches := [found["entity"]] if found["entity"] else found["resolve"]):
+            raise NotFound(f"nothing has the name {arguments.name[:200]!r}; try the search tool")
+        result = ((await ask(operation, id=matches[0]["id"]))["entity"] or {}) | {"namesakes": matches[1:] or None}
+    elif isinstance(arguments, Remember):
+        written = await ask(operation, perspective=arguments.perspective or scope.actor)
+        result = written["upsertStatements"]["statements"][0]
+    else:
+        (result,) = (await ask(operation)).values()
+    brief: Json = _without_nulls(result)
+    return brief
+
+
+def _without_nulls(value: Any) -> Any:
+    """They would cost an agent tokens."""
+    if isinstance(value, dict):
+        return {name: _without_nulls(one) for name, one in value.items() if one is not None}
+    return [_without_nulls(one) for one in value] if isinstance(value, list) else value

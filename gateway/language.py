@@ -1,0 +1,58 @@
+"""The language model that the settings name, if any, and what is done with it."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from gateway.settings import PREFIX, Settings, reveal
+from graph.errors import NotConfigured, PastLimit
+from graph.store import Graph
+from ingest.extraction.extractor import Bounds, Extractor
+from search.providers.calls import Account
+from search.providers.chat import Chat
+
+if TYPE_CHECKING:
+    import httpx2
+
+NO_MODEL = f"no language model is configured; set {PREFIX}LLM_MODEL, and {PREFIX}LLM_KEY or {PREFIX}LLM_URL"
+
+
+@dataclass(slots=True)
+class Language:
+    chat: Chat | None = None
+    extractor: Extractor | None = None
+    _answers: int = 0
+
+    @contextmanager
+    def answering(self, most: int) -> Iterator[Chat]:
+        if self.chat is None:
+            raise NotConfigured(f"{NO_MODEL}. `context` needs none")
+        if self._answers >= most:
+            raise PastLimit("answers", f"this gateway is writing {most:,} answers, which is its limit; ask again soon")
+        self._answers += 1
+        try:
+            yield self.chat
+        finally:
+            self._answers -= 1
+
+    async def close(self) -> None:
+        if self.chat:
+            await self.chat.close()
+
+
+def open_chat(settings: Settings, transport: "httpx2.AsyncBaseTransport | None" = None) -> Chat | None:
+    """The embedder's account stands in only as a whole, so that a key never goes to another's server."""
+    if not settings.llm_model:
+        return None
+    own = settings.llm_url or settings.llm_key
+    url, key = (settings.llm_url, settings.llm_key) if own else (settings.openai_url, settings.openai_key)
+    account = Account(url, reveal(key), settings.llm_seconds)
+    return Chat(settings.llm_model, account, settings.llm_output_tokens, transport)
+
+
+def open_language(settings: Settings, graph: Graph, transport: "httpx2.AsyncBaseTransport | None" = None) -> Language:
+    if (chat := open_chat(settings, transport)) is None:
+        return Language()
+    bounds = Bounds(settings.extract_concurrency, settings.extract_daily_tokens, settings.extract_types)
+    return Language(chat, Extractor(graph, chat, bounds))

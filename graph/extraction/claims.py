@@ -1,0 +1,48 @@
+"""A model's claims as evidence: tied to the version that it read, and replaced when it reads that again."""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+
+from graph.database import Row
+from graph.drafts import Claim, DocumentDraft, Key
+from graph.entities import load_ends
+from graph.evidence import claim_evidence, retract
+from graph.records import ChunkRecord, DocumentRecord
+from graph.write import Write
+
+
+async def replace_claims(
+    write: Write, document: DocumentRecord, claims: Mapping[str, Sequence[Claim]], chunks: Sequence[ChunkRecord]
+) -> Counter[str] | None:
+    """Make these all that a model says of each chunk, by its id. Counts those `accepted` and those `proposed`.
+
+    None, with nothing written, if the document is no longer as it was read.
+    """
+    await write.load([document.id])
+    now = write.entities[document.id] or {}
+    if (now.get("version_id"), now.get("audience")) != (document.version_id, document.audience):
+        return None
+    (row,) = await write.run("write/load_versions", ids=[document.version_id])
+    version, by = row["version"], f"llm {document.id}"
+    await load_ends(write, (end for some in claims.values() for one in some for end in (one.start, one.end) if end))
+    draft = DocumentDraft(Key(document.type, document.source, document.source_id), document.title, version["text"])
+    made: dict[str, Row] = {}
+    for chunk in chunks:
+        # An import would keep a type that the ontology lacks. A model may not add one.
+        allowed = (one for one in claims.get(chunk.id, ()) if one.type in write.ontology.relationship_types)
+        said = replace(draft, claims=tuple(replace(one, detected_by="llm") for one in allowed))
+        made |= claim_evidence(
+            write, document.id, version, said, [{"id": chunk.id, "offset_end": chunk.offset_end}], by
+        )
+
+    rows = await write.run("extraction/evidence", document=document.id, by=by, chunks=list(claims))
+    stored = {row["evidence"]["id"]: row["evidence"] for row in rows}
+    for id_, evidence in made.items():
+        old = stored.pop(id_, None)
+        if old is None or old.get("retracted_at") is not None:
+            write.save_evidence(evidence)
+        elif gained := {*(evidence["alias_ids"] or ())} - {*old.get("alias_ids", ())}:
+            write.save_evidence(old | {"alias_ids": [*old.get("alias_ids", ()), *sorted(gained)]})
+    retract(write, stored.values())
+    return Counter("proposed" if one["proposed"] else "accepted" for one in made.values())

@@ -1,0 +1,1 @@
+"""Extraction by a language model: it proposes, the text confirms, and the write gate decides."""

@@ -1,0 +1,69 @@
+"""Gets a model's reply for one chunk: from the cache, or within the bounds on requests and tokens."""
+
+import asyncio
+import re
+from collections.abc import Sequence
+
+from graph.errors import InvalidInput
+from graph.extraction.known import Known
+from graph.ids import own_id
+from graph.records import ChunkRecord, DocumentRecord
+from ingest.extraction.budget import Budget
+from ingest.extraction.prompt import Prompt
+from ingest.extraction.reply import Reply
+from search.estimates import estimate_tokens
+from search.providers.calls import TooLarge
+from search.providers.chat import Chat, Messages
+
+HALVINGS = 2  # Of a chunk whose reply is cut off.
+SHORTEST_HALVED = 80  # Characters.
+
+
+def reply_id(workspace: str, chat: Chat | None, prompt: Prompt, document: DocumentRecord, chunk: ChunkRecord) -> str:
+    """The known names are left out. They only steer the model, and each of its replies would change them."""
+    model = (chat.model, chat.url) if chat else None
+    return own_id(workspace, "reply", chunk.chunk_hash, document.type, document.title, prompt.hash, model)
+
+
+class Asker:
+    def __init__(self, chat: Chat, budget: Budget, concurrency: int) -> None:
+        self._chat, self._budget = chat, budget
+        self._room = asyncio.Semaphore(concurrency)
+        self.requests = 0
+
+    async def reply(
+        self, prompt: Prompt, document: DocumentRecord, chunk: ChunkRecord, known: Sequence[Known]
+    ) -> Reply:
+        """Raises InvalidInput if the model cannot or will not read it, Unavailable, or Spent."""
+
+        async def about(text: str, halvings: int) -> Reply:
+            try:
+                return await self._ask(prompt, prompt.messages(document, chunk.section_label, text, known))
+            except TooLarge:
+                if not halvings or len(text) < SHORTEST_HALVED:
+                    raise
+            middle = _middle(text)
+            return await about(text[:middle], halvings - 1) + await about(text[middle:], halvings - 1)
+
+        return await about(chunk.text, HALVINGS)
+
+    async def _ask(self, prompt: Prompt, messages: Messages) -> Reply:
+        sent = prompt.tokens_of(messages)
+        async with self._room, self._budget.reserving(sent + self._chat.most_output) as receipt:
+            done = await self._chat.complete(messages, prompt.schema)
+            receipt.tokens = done.tokens or sent + estimate_tokens(done.text)
+        self.requests += 1
+        if done.refused:
+            raise InvalidInput("the model refused to read it")
+        if done.cut_off:
+            raise TooLarge(f"the model's reply was cut off at {self._chat.most_output:,} tokens")
+        return Reply.read(done.text)
+
+
+def _middle(text: str) -> int:
+    """At the end of a sentence or a line if one is near, since a claim seldom spans two."""
+    half = len(text) // 2
+    for pattern in (r"[.!?。！？]\s+|\n", r"\s+"):
+        if ends := [one.end() for one in re.finditer(pattern, text) if abs(one.end() - half) < half * 0.6]:
+            return min(ends, key=lambda end: abs(end - half))
+    return half

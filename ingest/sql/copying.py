@@ -1,0 +1,41 @@
+"""A workspace's rows, copied from the server into a spool under their table's name."""
+
+from collections.abc import Callable
+
+from graph.ids import digest, own_id
+from ingest.spool import Json, Spool
+from ingest.sql.layout import Layout
+from ingest.sql.server import Server
+from ingest.sql.tables import CHUNKS, DOCUMENTS, EVIDENCE, RELATIONSHIPS, Table
+
+RECORDS_FORMAT = 1
+
+
+def copy_table(
+    server: Server, layout: Layout, workspace: str, spool: Spool, check: Callable[[], None], kind: str | None = None
+) -> str:
+    """Returns a digest of all the rows."""
+    table, whole = layout.table, ""
+    for page in server.pages(layout, workspace):
+        check()
+        rows = [layout.read(raw) for raw in page]
+        spool.put(kind or table.name, ((row.get("id", ""), row.get(table.parent or ""), row) for row in rows))
+        whole = digest(whole, rows)
+    return whole
+
+
+def marks(spool: Spool, table: Table, id_: str) -> Json | None:
+    """Digests by which a later reading knows whether a row, its key and the rows that belong to it are as they were."""
+    if (row := spool.get(table.name, id_)) is None:
+        return None
+    parts = {DOCUMENTS.name: CHUNKS, RELATIONSHIPS.name: EVIDENCE}.get(table.name)
+    return {
+        "key": digest([row.get(name) for name in table.natural])[:12],
+        "row": digest(row)[:12],
+        "parts": parts and digest(spool.children(parts.name, id_))[:12],
+    }
+
+
+def state_id(workspace: str) -> str:
+    """Of the record that says whether an export has finished."""
+    return own_id(workspace, "export")
