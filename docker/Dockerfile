@@ -8,9 +8,9 @@ COPY requirements.lock .
 RUN pip download --require-hashes --no-deps --requirement requirements.lock --dest /wheels
 COPY . .
 # The lock file also lists the tools for development. With only its checked files to choose from, pip takes just those
-# that the gateway needs.
+# that the gateway needs. Building the wheel builds the UI, with conda-forge's Node.
 RUN python -m venv --without-pip /opt/throughline \
- && pip --python /opt/throughline/bin/python install --no-index --find-links /wheels .
+ && pip --python /opt/throughline/bin/python install --no-index --find-links /wheels ".[mysql]"
 
 FROM base
 RUN apt-get update \

@@ -1,5 +1,6 @@
 """GraphQL over HTTP."""
 
+import asyncio
 import re
 from collections.abc import Awaitable, Callable
 from typing import Any
@@ -7,12 +8,11 @@ from typing import Any
 import orjson
 from graphql import GraphQLSchema, OperationType, get_operation_ast
 from starlette.requests import Request
-from starlette.responses import HTMLResponse, Response
+from starlette.responses import Response
 from starlette.routing import BaseRoute, Route
 
 from gateway.callers import caller
 from gateway.execution import CORE_SCHEMA, Refused, prepare_aside, run
-from gateway.graphiql import graphiql_page
 from gateway.parameters import Parameters
 from gateway.schema.context import Context
 from gateway.services import Services
@@ -20,6 +20,7 @@ from gateway.streams.operations import Admission, Operation
 from gateway.streams.sockets import socket_route
 from gateway.streams.sse import EVENT_STREAM, EventStream, last_event_id, refusal_stream
 from gateway.subgraph import prefixed_schema
+from gateway.ui.pages import graphiql_page
 from gateway.web import HttpError, attended, json_response, read_json
 from graph.errors import NotFound
 
@@ -89,7 +90,7 @@ def _endpoint(services: Services, served: GraphQLSchema) -> Callable[[Request], 
     async def graphql(request: Request) -> Response:
         accept = request.headers.get("accept", "").lower()
         if request.method != "POST" and "query" not in request.query_params and "json" not in accept:
-            return HTMLResponse(graphiql_page())
+            return await asyncio.to_thread(graphiql_page, request)
         # Only a client that knows the newer media type expects a status other than 200 for a bad operation.
         media_type = _media_type(accept)
         try:

@@ -3,7 +3,7 @@
 from starlette.applications import Starlette
 from starlette.middleware import Middleware
 from starlette.requests import Request
-from starlette.responses import JSONResponse, RedirectResponse, Response
+from starlette.responses import JSONResponse, Response
 from starlette.routing import BaseRoute, Route
 
 from gateway.agents.route import mcp_route
@@ -16,15 +16,13 @@ from gateway.monitoring.metrics import metrics_route
 from gateway.monitoring.wiring import Monitoring
 from gateway.request_ids import RequestIds
 from gateway.services import Services
+from gateway.ui.pages import ui_routes
 from gateway.web import Masking
 from gateway.webhooks import webhook_routes
 
 
 def create_app(services: Services, control_token: str | None = None) -> Starlette:
     """Without a token there is no control route."""
-
-    async def home(request: Request) -> Response:
-        return RedirectResponse("graphql")
 
     async def alive(request: Request) -> Response:
         return JSONResponse({"alive": True})
@@ -37,7 +35,7 @@ def create_app(services: Services, control_token: str | None = None) -> Starlett
         return JSONResponse({"ready": health["neo4j"], "engines": health}, 200 if health["neo4j"] else 503)
 
     routes: list[BaseRoute] = [*graphql_routes(services), Route("/healthz", alive), Route("/readyz", ready)]
-    routes.append(Route("/", home))
+    routes += ui_routes()
     routes.append(metrics_route(services))
     routes.append(mcp_route(services))
     routes += knowledge_routes(services)

@@ -13,13 +13,14 @@ from gateway.callers import caller, check_local, needs_credentials
 from gateway.calls import CONTROL_PATH
 from gateway.monitoring.metrics import METRICS_PATH
 from gateway.services import Services
+from gateway.ui.pages import ASSET, VIEWS
 from gateway.web import HttpError
 from graph.errors import Forbidden
 from search.remote_edge import EDGE_PATH
 
 POLICY_VIOLATION = 1008
 WEBHOOK_PATH = re.compile(r"/webhooks/[A-Za-z0-9_-]+/?")  # Each is signed, so it may come through a tunnel.
-OPEN_PATHS = ("/", "/healthz", "/readyz")
+OPEN_PATHS = (*VIEWS, "/healthz", "/readyz")
 GRAPHIQL_PATHS = ("/graphql", "/subgraph")
 EXPOSED_HEADERS = ("Retry-After", "WWW-Authenticate", "X-Request-Id")
 
@@ -41,7 +42,9 @@ def guards(services: Services) -> list[Middleware]:
 def _holds_no_data(connection: HTTPConnection) -> bool:
     path = connection.scope["path"]
     is_page = path in GRAPHIQL_PATHS and "query" not in connection.query_params
-    return connection.scope["method"] in ("GET", "HEAD") and (path in OPEN_PATHS or is_page)
+    return connection.scope["method"] in ("GET", "HEAD") and (
+        path in OPEN_PATHS or is_page or bool(ASSET.fullmatch(path))
+    )
 
 
 class Guard:

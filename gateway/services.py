@@ -31,6 +31,7 @@ from ingest.live.follower import Follower
 from ingest.live.inbox import Patience
 from ingest.live.syncing import Means
 from ingest.raw import RawStore
+from ingest.uploads import Uploads
 from search.catalog import Catalog
 from search.local.loading import Loading
 from search.models import CHUNK_TOKENS, Choice, Embedder, load_tokenizer
@@ -52,6 +53,7 @@ class Services:
     access: Access = field(default_factory=Access)
     streams: Streams = field(default_factory=Streams)
     language: Language = field(default_factory=Language)
+    uploads: Uploads = field(default_factory=Uploads)
 
     @property
     def work_dir(self) -> Path:
@@ -147,7 +149,9 @@ async def open_services(
             await stack.enter_async_context(keeper.sweeping())
         language, follower = open_language(settings, graph), open_follower(settings, keeper, file)
         stack.push_async_callback(language.close)
-        yield Services(settings, engines, database, graph, search, embedder, keeper, follower, language=language)
+        services = Services(settings, engines, database, graph, search, embedder, keeper, follower, language=language)
+        stack.push_async_callback(services.uploads.close)
+        yield services
 
 
 async def _load_models(catalog: Catalog, choice: Choice, emit: Emit) -> tuple[Tokenizer, Embedder]:

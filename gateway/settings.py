@@ -133,6 +133,7 @@ class Settings(BaseSettings):
     shutdown_delay_seconds: float = Field(default=0, ge=0, le=3600)
     shutdown_seconds: int = Field(default=20, ge=1, le=3600)
 
+    max_upload_bytes: int = Field(default=2**30, ge=1024)
     max_webhook_bytes: int = Field(default=25 * 2**20, ge=1024)  # GitHub sends up to 25 MB.
     webhook_attempts: int = Field(default=8, ge=1)
     webhook_retention_days: float = Field(default=30, gt=0, le=36_500)

@@ -64,7 +64,9 @@ def fold(evidence: Iterable[Evidence]) -> list[Interval]:
 
 def verdict(evidence: Iterable[Evidence]) -> Evidence | None:
     """The last word that a person gave on the fact."""
-    verdicts = [one for one in evidence if one.get("effect") in ("accepts", "rejects")]
+    verdicts = [
+        one for one in evidence if one.get("effect") in ("accepts", "rejects") and one.get("retracted_at") is None
+    ]
     return max(verdicts, key=lambda one: one["created_at"], default=None)
 
 

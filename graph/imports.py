@@ -38,6 +38,7 @@ class ImportRecord(Stored):
     skipped: int = 0
     failed: int = 0
     error: str | None = None
+    problems: list[str] = field(default_factory=list)
     finished_at: int | None = None
     origins: list[str] = field(default_factory=list)  # With `sources`, how an erasure finds it.
     sources: list[str] = field(default_factory=list)

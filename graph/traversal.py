@@ -19,6 +19,7 @@ FAN_OUT = 500  # Edges read from one node in one hop.
 FRONTIER = 500  # Nodes that one walk goes on from in one hop.
 CONTAINER_DEPTH = 12
 EDGE_COUNT_CAP = 10_000
+EDGE_TALLY_CAP = 50_000
 
 BELIEF_LINKS = ("ALIGNS_WITH", "CONSTRAINS", "INFORMED_BY")
 _TOWARDS_GOALS = ("ALIGNS_WITH_GOAL", "PART_OF", "IMPLEMENTS", "RESOLVES")
@@ -101,6 +102,17 @@ class Walker(Scoped):
     async def edge_counts(self, ids: Iterable[str], listing: Listing) -> dict[str, Count]:
         rows = await self._list("walk/edge_count", ids, listing, limit=EDGE_COUNT_CAP + 1)
         return {row["id"]: Count.up_to(EDGE_COUNT_CAP, row["edges"]) for row in rows}
+
+    async def edge_tallies(self, ids: Iterable[str], listing: Listing) -> dict[str, list[tuple[str, str, Count]]]:
+        """By type and direction."""
+        found = {}
+        for row in await self._list("walk/edge_tallies", ids, listing, limit=EDGE_TALLY_CAP):
+            exact = sum(count for *_, count in row["tallies"]) < EDGE_TALLY_CAP
+            found[row["id"]] = [(type_, way, Count(count, exact)) for type_, way, count in sorted(row["tallies"])]
+        return found
+
+    async def earliest(self, ids: Iterable[str]) -> dict[str, int | None]:
+        return {row["id"]: row["at"] for row in await self._read("walk/earliest", ids=list(ids), limit=EDGE_TALLY_CAP)}
 
     async def document_pages(
         self, ids: Iterable[str], role: Role, first: int, after: Sequence[Any] | None = None

@@ -25,6 +25,7 @@ SAVE_SECONDS = 0.5  # However fast it moves, an import stores a state no more of
 BEAT_SECONDS = ALIVE_SECONDS / 5
 LAST_WORD_SECONDS = 5.0
 LONGEST_TEXT = 2000
+KEPT_PROBLEMS = 50
 
 logger = logging.getLogger(__name__)
 
@@ -36,6 +37,7 @@ class Label:
     source: str
     safe: Callable[[str], str]
     sync: bool = False
+    id: str | None = None  # For a caller who must know it before the import begins.
 
 
 def label_of(source: str) -> Label:
@@ -62,7 +64,8 @@ async def import_tracked(
     try:
         tracked = replace(options, on_progress=on_progress, on_report=tracker.opened)
         report = await import_reading(keeper, scope, open_followed, work_dir, tracked)
-        ending = {"status": SUCCEEDED}
+        problems = [label.safe(one)[:LONGEST_TEXT] for one in report.problems[:KEPT_PROBLEMS]]
+        ending = {"status": SUCCEEDED, "problems": problems}
         return report
     except Exception as error:
         known = isinstance(error, ThroughlineError | OSError)
@@ -77,7 +80,7 @@ async def import_tracked(
 
 class _Tracker:
     def __init__(self, imports: Imports, workspace: str, label: Label) -> None:
-        self._imports, self._workspace, self._id = imports, workspace, secrets.token_hex(16)
+        self._imports, self._workspace, self._id = imports, workspace, label.id or secrets.token_hex(16)
         self.trail, self.progress = Trail(), Progress("reading", 0, None)
         self._report: ImportReport | None = None
         source = clean(label.source)[:LONGEST_TEXT]

@@ -31,7 +31,7 @@ def up_command(
     workspace: Workspace = None,
     config: ConfigPath = None,
 ) -> None:
-    """Start the engines, serve GraphQL, import the sources meanwhile, and keep those of the config file fresh."""
+    """Start the engines, serve the UI and the API, import the sources, and keep those of the config file fresh."""
     settings = load_settings(
         data_dir=data_dir, host=host, port=port, workers=workers, workspace=workspace, config=config
     )
@@ -61,12 +61,14 @@ async def _serve(settings: Settings, sources: Sequence[str], emit: Emit) -> None
         from gateway.config import config_file, read_config
         from gateway.services import open_services
         from gateway.shutdown import serving_gracefully
+        from gateway.ui.pages import building_meanwhile
 
         file = config_file(settings)
         read_config(file)
         url, folder = url_of(listener), DataFolder(settings.data_dir)
         token = None if settings.stateless else secrets.token_urlsafe(32)
         async with (
+            building_meanwhile(settings, emit),
             open_services(settings, emit, owned=True, file=file) as services,
             check_host(services),
             services.follower.following(),
@@ -79,7 +81,7 @@ async def _serve(settings: Settings, sources: Sequence[str], emit: Emit) -> None
             if settings.extract and services.language.extractor:
                 await announced.enter_async_context(services.language.extractor.following())
             await announced.enter_async_context(running_workers(services, port, url_of(doors[-1])))
-            say(f"Serving GraphQL and GraphiQL at {url}/graphql")
+            say(f"Serving the web UI at {url}/, MCP at {url}/mcp, and GraphQL and GraphiQL at {url}/graphql")
             if sources:
                 await _import(own_session(services, emit), sources, url)
             await asyncio.Event().wait()
@@ -95,4 +97,4 @@ async def _import(session: Session, sources: Sequence[str], url: str) -> None:
     except ThroughlineError as error:
         complain(str(error))
     else:
-        say(f"What was imported is searchable at {url}/graphql")
+        say(f"What was imported is searchable at {url}/")

@@ -24,6 +24,7 @@ from gateway.schema.sql_rows import SqlRowQuery
 from gateway.schema.statement_roots import StatementMutation, StatementQuery
 from gateway.schema.subscriptions import Subscription
 from gateway.schema.syncing import SyncMutation, SyncQuery
+from gateway.schema.uploads import UploadMutation
 
 QUERIES = (
     SearchQuery,
@@ -54,6 +55,7 @@ MUTATIONS = (
     FeedbackMutation,
     ErasureMutation,
     SyncMutation,
+    UploadMutation,
     OntologyMutation,
 )
 

@@ -14,7 +14,7 @@ from gateway.schema.context import Info, hops, within
 from gateway.schema.documents import Document
 from gateway.schema.enums import BeliefStatus, Direction, Role
 from gateway.schema.experts import Expert
-from gateway.schema.relationships import Path, Relationship, paths
+from gateway.schema.relationships import Path, Relationship, RelationshipCount, paths
 from gateway.schema.statements import Statement
 from gateway.schema.timeline import TimelineEvent
 from graph import roles, times
@@ -128,6 +128,21 @@ class Entity:
         position = decode_cursor(after, int, str)
         page = await context.load(walker.edge_pages, self.id, listing, context.page_size(first), position)
         return connection(page, Relationship.of, after, lambda: context.load(walker.edge_counts, self.id, listing))
+
+    @strawberry.field(description="The earliest date of any of its relationships, ended ones too. Null if none has one.")
+    async def related_since(self, info: Info) -> datetime | None:
+        return times.moment(await info.context.load(info.context.walker().earliest, self.id))
+
+    @strawberry.field(description="Of those that hold at `asOf`, by type and then direction.")
+    async def relationship_counts(
+        self, info: Info, as_of: AsOf = None, min_confidence: float = 0
+    ) -> list[RelationshipCount]:
+        listing = Listing(min_confidence=within("minConfidence", min_confidence, 0, 1))
+        found = await info.context.load(info.context.walker(as_of).edge_tallies, self.id, listing) or []
+        return [
+            RelationshipCount(type=type_, direction=Direction(way), count=count.value, exact=count.exact)
+            for type_, way, count in found
+        ]
 
     @strawberry.field(
         description="Paths to its owners, nearest first. A container's count only where it has none of its own."

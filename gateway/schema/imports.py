@@ -45,6 +45,7 @@ class Import:
     total: int | None = strawberry.field(description="Null until it is known.")
     counts: SyncCounts = strawberry.field(description="So far.")
     error: str | None
+    problems: list[str] = strawberry.field(description="Once it has succeeded: up to 50 notes on what it passed over.")
     started_at: datetime
     updated_at: datetime
     finished_at: datetime | None = strawberry.field(description="Null while it runs, and if its process died.")
@@ -65,6 +66,7 @@ class Import:
             total=one.total,
             counts=SyncCounts(**{name: getattr(one, name) for name in COUNTS}),
             error=one.error if may_quote else one.error and WITHHELD,
+            problems=one.problems if may_quote else [WITHHELD] * len(one.problems),
             started_at=times.moment(one.started_at),
             updated_at=times.moment(one.updated_at),
             finished_at=times.moment(one.finished_at),

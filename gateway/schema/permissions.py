@@ -22,6 +22,8 @@ EXCEPTIONS: Mapping[str, Role] = {
     "extendOntology": "admin",
     "syncSources": "admin",
     "imports": "admin",
+    "uploadFiles": "admin",
+    "importUpload": "admin",
     "syncNow": "admin",
     "deadLetters": "admin",
     "retryDeadLetters": "admin",

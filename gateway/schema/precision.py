@@ -1,13 +1,11 @@
 """How often people agree with each detector."""
 
-import asyncio
-
 import strawberry
 
 from gateway.schema.arguments import relationship_types
 from gateway.schema.context import Info, within
 from gateway.schema.enums import DetectedBy
-from gateway.schema.review import ReviewItem, ReviewPayload
+from gateway.schema.review import ReviewPayload, review_payload
 from graph.errors import InvalidInput
 from graph.precision import TARGETS, draw_sample, precisions
 
@@ -60,5 +58,4 @@ class PrecisionMutation:
         if detected_by not in (None, *TARGETS):
             raise InvalidInput("input.detectedBy: what people assert has no precision; use RULE or LLM")
         ids = await context.transact(lambda write: draw_sample(write, count, types, detected_by))
-        records = await asyncio.gather(*(context.load(context.memory.review_items, id_) for id_ in ids))
-        return ReviewPayload(items=[ReviewItem.of(record) for record in records if record])
+        return await review_payload(info, ids)

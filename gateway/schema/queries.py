@@ -7,7 +7,7 @@ import strawberry
 from gateway.schema.arguments import After
 from gateway.schema.connections import Connection, connection, decode_cursor
 from gateway.schema.context import Info
-from gateway.schema.documents import Document
+from gateway.schema.documents import Document, DocumentVersion
 from gateway.schema.entities import Entity
 from gateway.schema.relationships import Relationship
 from gateway.schema.sql_rows import own_id
@@ -38,6 +38,11 @@ class CoreQuery:
         return found or await Document.resolve_reference(
             info, await own_id(info, id, ("knowledge_documents", "entities"))
         )
+
+    @strawberry.field(description="The version of a document with this id, or null if there is none.")
+    async def document_version(self, info: Info, id: strawberry.ID) -> DocumentVersion | None:
+        version = await info.context.version(id)
+        return DocumentVersion.of(version) if version else None
 
     @strawberry.field(description="The relationship with this id, or null if there is none on the record.")
     async def relationship(self, info: Info, id: strawberry.ID) -> Relationship | None:

@@ -8,14 +8,16 @@ from typing import TYPE_CHECKING, Annotated, Self
 import strawberry
 from strawberry.scalars import JSON
 
-from gateway.schema.context import Info
-from gateway.schema.enums import DetectedBy, EvidenceType
+from gateway.schema.context import Info, within
+from gateway.schema.enums import DetectedBy, Direction, EvidenceType
 from gateway.schema.links import LazyEntity, linked_entity
 from graph import times
 from graph.records import EdgeRecord, EvidenceRecord, PathRecord
 
 if TYPE_CHECKING:
     from gateway.schema.documents import Chunk, DocumentVersion
+
+MOST_AROUND = 10_000
 
 _DOCUMENTS = strawberry.lazy("gateway.schema.documents")
 
@@ -65,10 +67,24 @@ class Evidence:
 
     @strawberry.field(description="`version.text[offsetStart:offsetEnd]`, or null where there are no offsets.")
     async def quote(self, info: Info) -> str | None:
+        text = await self._cited_text(info)
+        return text and text[self.offset_start : self.offset_end]
+
+    @strawberry.field(description="The code points that come before the quote, up to 10,000.")
+    async def before(self, info: Info, length: int = 200) -> str | None:
+        text, end = await self._cited_text(info), self.offset_start or 0
+        return text and text[max(0, end - within("length", length, 0, MOST_AROUND)) : end]
+
+    @strawberry.field(description="Those that come after it.")
+    async def after(self, info: Info, length: int = 200) -> str | None:
+        text, start = await self._cited_text(info), self.offset_end or 0
+        return text and text[start : start + within("length", length, 0, MOST_AROUND)]
+
+    async def _cited_text(self, info: Info) -> str | None:
         if self.offset_start is None or self.record.version_id is None:
             return None
         version = await info.context.version(self.record.version_id)
-        return version.text[self.offset_start : self.offset_end] if version else None
+        return version.text if version else None
 
 
 @strawberry.federation.type(keys=["id"], description="One interval in which a fact held.")
@@ -156,3 +172,11 @@ class Path:
 
 def paths(records: Iterable[PathRecord] | None) -> list[Path]:
     return [Path(record=record) for record in records or ()]
+
+
+@strawberry.type(description="How many of an entity's relationships have one type and direction.")
+class RelationshipCount:
+    type: str
+    direction: Direction
+    count: int
+    exact: bool = strawberry.field(description="False where counting stopped, at 50,000 of the entity's relationships.")

@@ -1,6 +1,7 @@
 """The review queue."""
 
 import asyncio
+from collections.abc import Sequence
 from datetime import datetime
 from enum import Enum
 from typing import Self
@@ -17,7 +18,7 @@ from gateway.schema.relationships import Evidence
 from gateway.schema.validation import check_one
 from graph import times
 from graph.records import ReviewRecord
-from graph.review import decide_items
+from graph.review import decide_items, reopen_items
 
 
 @strawberry.enum(
@@ -101,8 +102,13 @@ class ReviewQuery:
 
 
 async def _decide(info: Info, decision: DecisionInput, accept: bool) -> ReviewPayload:
-    context, ids = info.context, check_one(decision).ids
-    await context.transact(lambda write: decide_items(write, ids, accept, decision.reason))
+    ids = check_one(decision).ids
+    await info.context.transact(lambda write: decide_items(write, ids, accept, decision.reason))
+    return await review_payload(info, ids)
+
+
+async def review_payload(info: Info, ids: Sequence[str]) -> ReviewPayload:
+    context = info.context
     records = await asyncio.gather(*(context.load(context.memory.review_items, id_) for id_ in ids))
     return ReviewPayload(items=[ReviewItem.of(record) for record in records if record])
 
@@ -116,3 +122,9 @@ class ReviewMutation:
     @strawberry.mutation(description="Reject up to 1,000 items, all or none. No import raises them again.")
     async def reject_review_items(self, info: Info, input: DecisionInput) -> ReviewPayload:
         return await _decide(info, input, accept=False)
+
+    @strawberry.mutation(description="Undo the decisions on up to 1,000 items, a merge included. They are open again.")
+    async def reopen_review_items(self, info: Info, input: DecisionInput) -> ReviewPayload:
+        ids = check_one(input).ids
+        await info.context.transact(lambda write: reopen_items(write, ids, input.reason))
+        return await review_payload(info, ids)

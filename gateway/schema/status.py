@@ -47,6 +47,14 @@ class Status:
     def workspace(self, info: Info) -> str:
         return info.context.scope.workspace
 
+    @strawberry.field(description="The name under which the caller's writes are recorded.")
+    def actor(self, info: Info) -> str:
+        return info.context.scope.actor
+
+    @strawberry.field(description="The caller's: reader, writer or admin.")
+    def role(self, info: Info) -> str:
+        return info.context.scope.role
+
     @strawberry.field(description="Without those that their source has removed.")
     async def documents(self, info: Info) -> int:
         return (await _once(info, info.context.reader.totals))[1]

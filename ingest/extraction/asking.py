@@ -2,9 +2,10 @@
 
 import asyncio
 import re
+import time
 from collections.abc import Sequence
 
-from graph.errors import InvalidInput
+from graph.errors import InvalidInput, Unavailable
 from graph.extraction.known import Known
 from graph.ids import own_id
 from graph.records import ChunkRecord, DocumentRecord
@@ -50,7 +51,13 @@ class Asker:
     async def _ask(self, prompt: Prompt, messages: Messages) -> Reply:
         sent = prompt.tokens_of(messages)
         async with self._room, self._budget.reserving(sent + self._chat.most_output) as receipt:
-            done = await self._chat.complete(messages, prompt.schema)
+            started = time.monotonic()
+            try:
+                done = await self._chat.complete(messages, prompt.schema)
+            except Unavailable:
+                if time.monotonic() - started >= self._chat.seconds:  # The server may have gone on, and charged for it.
+                    receipt.tokens = sent + self._chat.most_output
+                raise
             receipt.tokens = done.tokens or sent + estimate_tokens(done.text)
         self.requests += 1
         if done.refused:

@@ -24,10 +24,11 @@ class Estimate:
     input_tokens: int = 0
 
 
-async def estimate(graph: Graph, chat: Chat | None, workspace: str, types: frozenset[str], again: bool) -> Estimate:
+async def estimate(graph: Graph, chat: Chat | None, workspace: str, types: frozenset[str], again: bool, output_tokens: int) -> Estimate:
     """Of the documents that are waiting or, if `again`, of all."""
     await feed_queue(graph, workspace)
-    prompt, total, queue = Prompt.of(await graph.reader(Scope(workspace)).ontology()), Estimate(), graph.extract_jobs
+    prompt = Prompt.of(await graph.reader(Scope(workspace)).ontology(), output_tokens)
+    total, queue = Estimate(), graph.extract_jobs
     after: str | None = ""
     while after is not None:
         ids, after = await queue.document_page(workspace, after, queued=not again)

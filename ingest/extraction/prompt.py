@@ -15,6 +15,7 @@ from search.providers.chat import Messages
 
 THIS_DOCUMENT = "this document"
 MOST_CLAIMS = 20  # Of each kind, from one chunk.
+TOKENS_A_CLAIM = 200  # For one of each kind.
 MOST_ALIASES = 5
 MOST_OFFERED = 40  # Known entities.
 LONGEST_TITLE = 300
@@ -52,7 +53,8 @@ class Prompt:
     tokens: int
 
     @classmethod
-    def of(cls, ontology: Ontology) -> Self:
+    def of(cls, ontology: Ontology, output_tokens: int) -> Self:
+        """No more claims are asked for than the reply has room for."""
         entities = {name: said for name, said in sorted(ontology.entity_types.items()) if name not in _WITHHELD}
         kinds = [
             kind
@@ -64,7 +66,7 @@ class Prompt:
         lines += ["", "Relationship types (an artifact is anything but a person, team, organization or customer):"]
         lines += [f"- {kind.name} ({kind.explain()}): {kind.description[:LONGEST_DESCRIPTION]}" for kind in kinds]
         names, text = [kind.name for kind in kinds], "\n".join(lines)
-        schema = _schema(list(entities), names)
+        schema = _schema(list(entities), names, min(max(output_tokens // TOKENS_A_CLAIM, 1), MOST_CLAIMS))
         tokens = estimate_tokens(text) + estimate_tokens(json.dumps(schema)) // 2  # Its punctuation comes in runs.
         return cls(ontology, list(entities), names, text, schema, digest(text, schema), tokens)
 
@@ -100,14 +102,14 @@ def _object(**properties: Any) -> dict[str, Any]:
     return {"type": "object", "properties": properties, "required": list(properties), "additionalProperties": False}
 
 
-def _schema(entity_types: list[str], relationship_types: list[str]) -> dict[str, Any]:
+def _schema(entity_types: list[str], relationship_types: list[str], most_claims: int) -> dict[str, Any]:
     text = {"type": "string"}
     claim = {"quote": text, "confidence": {"type": "number"}}
 
     def one_of(names: Iterable[str]) -> dict[str, Any]:
         return {"type": "string", "enum": list(names)}
 
-    def several(item: dict[str, Any], most: int = MOST_CLAIMS) -> dict[str, Any]:
+    def several(item: dict[str, Any], most: int = most_claims) -> dict[str, Any]:
         return {"type": "array", "items": item, "maxItems": most}
 
     supersedes = {"anyOf": [_object(earlier=text, **claim), {"type": "null"}]}

@@ -34,7 +34,7 @@ class Chat:
         self, model: str, account: Account, most_output: int, transport: "httpx2.AsyncBaseTransport | None" = None
     ) -> None:
         self.model, self.url, self.most_output = model, account.url, most_output
-        self._seconds = account.seconds
+        self.seconds = account.seconds
         self._caller = Caller(PROVIDER, account)
         self._client = Loading(partial(_open, account, transport))
         # Other servers know only the older name of the limit.
@@ -71,7 +71,7 @@ class Chat:
         async with await self._caller.call(partial(self._create, messages, stream=True), ASKING_PATIENCE) as events:
             while True:
                 try:
-                    event = await asyncio.wait_for(anext(events, None), self._seconds)
+                    event = await asyncio.wait_for(anext(events, None), self.seconds)
                 except Exception as error:  # The network's, the SDK's, or the time-out.
                     raise Unavailable(f"{PROVIDER} broke off its answer: {type(error).__name__}") from error
                 if event is None:

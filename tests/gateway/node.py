@@ -9,23 +9,12 @@ from contextlib import asynccontextmanager
 from pathlib import Path
 
 from gateway.engines.cache import cached
-from gateway.engines.conda import fetch_program
 from gateway.events import ignore
+from gateway.ui.building import find_node
 from tests.gateway.processes import PATIENCE_SECONDS
 
 EXAMPLE = Path(__file__).parents[2] / "examples/federation"
-OLDEST_NODE, CONDA_NODE = 20, "22.22.3"
 QUIET = {"APOLLO_TELEMETRY_DISABLED": "true", "DO_NOT_TRACK": "1", "NO_PROXY": "127.0.0.1"}
-
-
-async def find_node(settings):
-    if (node := shutil.which("node")) and shutil.which("npm"):
-        version = subprocess.run([node, "--version"], capture_output=True, text=True, check=False).stdout
-        if version.startswith("v") and int(version[1:].partition(".")[0]) >= OLDEST_NODE:
-            return node
-    node = await fetch_program("node", "nodejs", CONDA_NODE, settings, ignore)
-    assert node, f"conda-forge has no Node for this platform; put Node {OLDEST_NODE} or later on the PATH"
-    return node
 
 
 class Node:
@@ -35,7 +24,7 @@ class Node:
 
     @classmethod
     async def install(cls, settings, folder):
-        node = cls(await find_node(settings), folder)
+        node = cls(await find_node(settings, ignore), folder)
         lock = hashlib.sha256((EXAMPLE / "package-lock.json").read_bytes()).hexdigest()
         packages = settings.cache_dir / "node" / f"federation-{lock[:12]}"
 

@@ -72,7 +72,7 @@ async def gateway(tmp_path_factory):
         deploys="# Deploys\nWe ship from the main branch every weekday morning.",
     )
     with in_background(log, "up", notes, "--data-dir", data, "--port", 0, "--workers", 2) as process:
-        url = (await printed(process, log, r"searchable at (\S+)/graphql"))[1]
+        url = (await printed(process, log, r"searchable at (\S+)/\n"))[1]
         yield SimpleNamespace(process=process, data=data, log=log, url=url)
 
 
@@ -279,7 +279,7 @@ async def test_up_waits_for_a_short_command_and_stops_its_engines_when_told_to(g
         with DataFolder(data).own():
             process = held.enter_context(in_background(log, "up", "--data-dir", data, "--port", 0))
             await printed(process, log, f"in use by process {os.getpid()}. Waiting")
-        url = (await printed(process, log, r"Serving GraphQL and GraphiQL at (\S+)/graphql"))[1]
+        url = (await printed(process, log, r"GraphiQL at (\S+)/graphql"))[1]
         assert documents(SimpleNamespace(url=url)) == 2
         engines = process.children(recursive=True)
         process.terminate()

@@ -16,6 +16,7 @@ from gateway.events import ignore
 from gateway.operations import perform
 from gateway.server import listen, serving, url_of
 from gateway.settings import PREFIX, WrongCall
+from gateway.ui.pages import VIEWS
 from graph.errors import InvalidInput, NotFound, Unavailable
 from graph.keys import Keys
 from tests.gateway.access.asking import STATUS, Holder, bearer, refusal, status
@@ -63,7 +64,7 @@ async def test_every_route_needs_a_credential_but_those_that_hold_no_data(api, k
         response = await api.http.request(method, path, params=STATUS, json=STATUS, headers=PROXIED)
         if response.status_code != 401:
             answered.add(path)
-    assert answered == {"/", "/healthz", "/readyz", "/metrics", "/webhooks/name", "/webhooks/name/"}
+    assert answered == {*VIEWS, "/assets/name", "/healthz", "/readyz", "/metrics", "/webhooks/name", "/webhooks/name/"}
     assert (await api.http.get("/metrics")).status_code == 403
     assert "GraphiQL" in (await api.http.get("/graphql", headers=PROXIED | {"Accept": "text/html"})).text
     assert (await api.http.get("/graphql", headers={"Accept": "application/json"})).status_code == 401

@@ -5,13 +5,13 @@ from graphql import OperationDefinitionNode, get_introspection_query, parse
 
 from gateway.cost import SEARCH, cost
 from gateway.execution import Refused, admit, prepare
-from gateway.graphiql import examples
 from gateway.limits import TOKEN
 from gateway.schema.context import Context
 from graph import errors
 from tests.gateway.schema.client import Api, link, page
 from tests.gateway.schema.test_docs import ROOT
 from tests.gateway.schema.test_docs import examples as documented
+from tests.gateway.schema.test_schema import examples
 
 UPSERT = "mutation($i: [EntityInput!]!) { upsertEntities(input: $i) { entities { id } } }"
 

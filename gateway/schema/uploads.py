@@ -1,0 +1,76 @@
+"""Sending files to be imported."""
+
+import asyncio
+import base64
+from typing import Annotated
+
+import strawberry
+
+from gateway.schema.context import Info
+from gateway.schema.validation import Checked, Name, Several, Word, check_one
+from graph.errors import InvalidInput
+from ingest.importer import Options
+from ingest.uploads import Part
+
+
+@strawberry.input(description="A file, or a part of one.")
+class FileInput(Checked):
+    path: Name = strawberry.field(description="Inside the upload, with / between its names.")
+    data: str = strawberry.field(description="In Base64.")
+    offset: int = strawberry.field(default=0, description="Where the data goes. Send a file's parts in order.")
+
+    def part(self) -> Part:
+        try:
+            return Part(self.path, self.offset, base64.b64decode(self.data, validate=True))
+        except ValueError as error:
+            raise InvalidInput(f"the data of {self.path[:100]!r} is not Base64") from error
+
+
+@strawberry.input
+class UploadInput(Checked):
+    upload_id: Word = strawberry.field(description="Any id of your own, which joins the calls of one upload.")
+    files: Annotated[list[FileInput], Several]
+
+
+@strawberry.input
+class ImportUploadInput(Checked):
+    upload_id: Word
+    name: Word | None = strawberry.field(
+        default=None,
+        description="It replaces the last upload of this name. By default, that of its one file or folder.",
+    )
+    include_private: bool = strawberry.field(default=False, description="Private channels too, each with its audience.")
+
+
+@strawberry.type
+class UploadPayload:
+    bytes: float = strawberry.field(description="All that the upload has so far.")
+
+
+@strawberry.type
+class ImportUploadPayload:
+    import_id: strawberry.ID = strawberry.field(description="Its `id` in `imports`.")
+
+
+@strawberry.type
+class UploadMutation:
+    @strawberry.mutation(description="Add up to 1,000 files or parts to an upload, which is kept for an hour.")
+    async def upload_files(self, info: Info, input: UploadInput) -> UploadPayload:
+        services, scope, files = info.context.services, info.context.scope, check_one(input).files
+        most = services.settings.max_upload_bytes
+
+        def receive() -> int:
+            return services.uploads.receive(
+                services.work_dir, scope, input.upload_id, [one.part() for one in files], most
+            )
+
+        return UploadPayload(bytes=await asyncio.to_thread(receive))
+
+    @strawberry.mutation(description="Import an upload, and then delete it. It does not wait: watch `imports`.")
+    def import_upload(self, info: Info, input: ImportUploadInput) -> ImportUploadPayload:
+        services, scope = info.context.services, info.context.scope
+        options = Options(include_private=check_one(input).include_private)
+        id_ = services.uploads.start_import(
+            services.keeper, services.work_dir, scope, input.upload_id, input.name, options
+        )
+        return ImportUploadPayload(import_id=strawberry.ID(id_))

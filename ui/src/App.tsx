@@ -1,0 +1,114 @@
+import { Compass, Database, Inbox, LogOut, MessageSquareQuote, Moon, Search, Sun, Waypoints } from "lucide-react";
+import { lazy, Suspense, useEffect } from "react";
+import { Link, Route, Switch, useLocation } from "wouter";
+import { ApiError, queries, useApi } from "./api/client";
+import { storedKey, storeKey } from "./api/key";
+import { STATUS, StatusContext } from "./api/status";
+import { BeliefsView } from "./beliefs/BeliefsView";
+import { StatementsView } from "./beliefs/StatementsView";
+import { EntityView } from "./entity/EntityView";
+import icon from "./icon.svg";
+import { Boundary, Failure, Loading } from "./parts/states";
+import { ReviewView } from "./review/ReviewView";
+import { SignIn } from "./SignIn";
+import { SearchView } from "./search/SearchView";
+import { SourcesView } from "./sources/SourcesView";
+import { switchTheme, useTheme } from "./theme";
+import { WhyPanel } from "./why/WhyPanel";
+
+const GraphView = lazy(() => import("./graph/GraphView"));
+
+const PLACES = [
+  { path: "/", name: "Search", Icon: Search },
+  { path: "/graph", name: "Graph", Icon: Waypoints },
+  { path: "/beliefs", name: "Beliefs", Icon: Compass },
+  { path: "/statements", name: "Statements", Icon: MessageSquareQuote },
+  { path: "/review", name: "Review", Icon: Inbox },
+  { path: "/sources", name: "Sources", Icon: Database },
+];
+
+const isSignedOut = (error: unknown) => error instanceof ApiError && error.code === "UNAUTHENTICATED";
+
+function signOut() {
+  storeKey(null);
+  location.reload();
+}
+
+export function App() {
+  const [path] = useLocation();
+  const theme = useTheme();
+  const asked = useApi(STATUS, {}, { every: (data) => (!data ? false : data.status.unindexedChunks ? 4000 : 60_000) });
+  const { data, error, refetch } = asked;
+  useEffect(
+    () =>
+      // A key may be revoked at any time.
+      queries.getQueryCache().subscribe((event) => {
+        const failed = event.type === "updated" && event.action.type === "error";
+        if (failed && isSignedOut(event.query.state.error) && !isSignedOut(error)) refetch({ cancelRefetch: false });
+      }),
+    [error, refetch],
+  );
+
+  if (isSignedOut(error)) return <SignIn />;
+  const waiting = data?.reviewQueue.totalCount ?? 0;
+  return (
+    <>
+      <a className="skip" href="#main">
+        Skip to the content
+      </a>
+      <header className="bar">
+        <Link href="/" className="brand">
+          <img src={icon} alt="" width={26} height={26} />
+          Throughline
+        </Link>
+        <nav aria-label="Views">
+          {PLACES.map(({ path: place, name, Icon }) => (
+            <Link key={place} href={place} aria-current={place === path ? "page" : undefined}>
+              <Icon aria-hidden />
+              {name}
+              {place === "/review" && waiting > 0 && <span className="tally">{waiting > 999 ? "999+" : waiting}</span>}
+            </Link>
+          ))}
+        </nav>
+        <span className="workspace" title="Workspace">
+          {data?.status.workspace}
+        </span>
+        <button
+          type="button"
+          className="quiet icon"
+          onClick={switchTheme}
+          aria-label={`Use the ${theme === "dark" ? "light" : "dark"} theme`}
+        >
+          {theme === "dark" ? <Sun aria-hidden /> : <Moon aria-hidden />}
+        </button>
+        {storedKey() && (
+          <button type="button" className="quiet icon" onClick={signOut} aria-label="Sign out">
+            <LogOut aria-hidden />
+          </button>
+        )}
+      </header>
+      <main id="main" tabIndex={-1}>
+        {data ? (
+          <StatusContext value={data.status}>
+            <Boundary key={path}>
+              <Suspense fallback={<Loading />}>
+                <Switch>
+                  <Route path="/entity" component={EntityView} />
+                  <Route path="/graph" component={GraphView} />
+                  <Route path="/beliefs" component={BeliefsView} />
+                  <Route path="/statements" component={StatementsView} />
+                  <Route path="/review" component={ReviewView} />
+                  <Route path="/sources" component={SourcesView} />
+                  <Route component={SearchView} />
+                </Switch>
+              </Suspense>
+              <WhyPanel />
+            </Boundary>
+          </StatusContext>
+        ) : (
+          <div className="page">{error ? <Failure error={error} retry={refetch} /> : <Loading />}</div>
+        )}
+      </main>
+    </>
+  );
+}

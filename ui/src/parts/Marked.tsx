@@ -1,0 +1,56 @@
+// The API counts in code points, and JavaScript in UTF-16 units.
+
+import type { ReactNode } from "react";
+
+interface Span {
+  start: number;
+  end: number;
+}
+
+const LEAD = 60;
+// Markdown's own signs, which say nothing in an excerpt: link targets, emphasis, fences and the starts of lines.
+const SIGNS = /<!--[\s\S]*?-->|!?\[(?=[^\]\n]*\]\()|\]\([^)\s]*\)|\*\*|`+|^[ \t]*(?:#{1,6} |> ?|[-=]{3,}$)/gm;
+
+function withoutSigns(text: string, spans: readonly Span[]) {
+  const points = Array.from(text);
+  const signs = new Uint8Array(text.length);
+  for (const match of text.matchAll(SIGNS)) signs.fill(1, match.index, match.index + match[0].length);
+  const kept: string[] = [];
+  const places: number[] = [];
+  let unit = 0;
+  for (const point of points) {
+    places.push(kept.length);
+    if (!signs[unit]) kept.push(point);
+    unit += point.length;
+  }
+  const place = (at: number) => places[at] ?? kept.length;
+  const moved = spans.map((one) => ({ start: place(one.start), end: place(one.end) }));
+  return { points: kept, marks: moved.filter((one) => one.start < one.end) };
+}
+
+/** With a `length`, only the stretch of that length that has the most marks. */
+export function Marked({ text, spans, length }: { text: string; spans: readonly Span[]; length?: number }) {
+  const { points, marks } = length ? withoutSigns(text, spans) : { points: Array.from(text), marks: spans };
+  let [from, to] = [0, points.length];
+  if (length && to > length) {
+    const within = (start: number) => marks.filter((one) => one.start >= start && one.end <= start + length - LEAD);
+    const best = marks.map((one) => one.start).sort((a, b) => within(b).length - within(a).length || a - b)[0] ?? 0;
+    from = Math.max(0, Math.min(best - LEAD, to - length));
+    while (from > 0 && from < best && points[from - 1]?.trim()) from++;
+    to = Math.min(to, from + length);
+    for (let back = 0; back < 20 && to < points.length && points[to]?.trim(); back++) to--;
+  }
+  const parts: ReactNode[] = [from > 0 && "…"];
+  let at = from;
+  for (const { start, end } of marks.filter((one) => one.start >= from && one.end <= to)) {
+    parts.push(points.slice(at, start).join(""), <mark key={start}>{points.slice(start, end).join("")}</mark>);
+    at = end;
+  }
+  return (
+    <>
+      {parts}
+      {points.slice(at, to).join("")}
+      {to < points.length && "…"}
+    </>
+  );
+}

@@ -1,0 +1,80 @@
+import { FileText } from "lucide-react";
+import { Link } from "wouter";
+import { address } from "../address";
+import type { Proof } from "../api/fragments";
+import { Outward } from "../parts/things";
+import { DETECTORS, day, percent } from "../words";
+
+const AROUND = 200; // The default length of `before` and `after`.
+
+const WITHOUT_QUOTE = {
+  API_FIELD: "It comes from a field of this record, so there is no passage to quote.",
+  LINK: "This document links to it.",
+  TEXT_SPAN: "The document is cited as a whole.",
+  ASSERTION: "It was asserted, with no document cited.",
+};
+
+function Quote({ before, quote, after }: { before: string; quote: string; after: string }) {
+  const lead = Array.from(before).length < AROUND ? before : before.replace(/^\S*\s*/, "…");
+  const tail = Array.from(after).length < AROUND ? after : after.replace(/\s*\S*$/, "…");
+  return (
+    <blockquote>
+      {lead.trimStart()}
+      <mark>{quote}</mark>
+      {tail.trimEnd()}
+    </blockquote>
+  );
+}
+
+function OneProof({ proof }: { proof: Proof }) {
+  const { version, quote, detector, actor } = proof;
+  const place = quote ? { from: String(proof.offsetStart), to: String(proof.offsetEnd) } : {};
+  return (
+    <li className="proof">
+      {version && (
+        <div className="line">
+          <FileText aria-hidden />
+          <Link className="thing" href={address("/entity", { id: version.document.id, version: version.id, ...place })}>
+            {version.title || "Untitled"}
+          </Link>
+          {(version.supersededAt || version.number > 1) && (
+            <span className={version.supersededAt ? "badge warn" : "badge"}>
+              Version {version.number}
+              {version.supersededAt && `, replaced ${day(version.supersededAt)}`}
+            </span>
+          )}
+        </div>
+      )}
+      {quote ? (
+        <Quote before={proof.before ?? ""} quote={quote} after={proof.after ?? ""} />
+      ) : (
+        <p className="muted">{WITHOUT_QUOTE[proof.type]}</p>
+      )}
+      <div className="line small">
+        <span className="muted">
+          {proof.detectedBy === "MANUAL" ? "Asserted" : "Found"} by {DETECTORS[proof.detectedBy]}
+          {(detector ?? actor) && (
+            <>
+              , <code>{detector ?? actor}</code>
+            </>
+          )}{" "}
+          · {percent(proof.confidence)} sure
+        </span>
+        <span className="end">
+          <Outward url={version?.url}>Open the source</Outward>
+        </span>
+      </div>
+    </li>
+  );
+}
+
+export function Proofs({ proofs }: { proofs: Proof[] }) {
+  if (!proofs.length) return <p className="muted">There is no evidence that you may read.</p>;
+  return (
+    <ul className="proofs">
+      {proofs.map((proof) => (
+        <OneProof key={proof.id} proof={proof} />
+      ))}
+    </ul>
+  );
+}
