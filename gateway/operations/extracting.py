@@ -29,7 +29,14 @@ async def extract(services: Services, scope: Scope, arguments: ExtractArguments,
     model = language.chat and language.chat.model
     if arguments.dry_run:
         with task(emit, "Estimating"):
-            found = await estimate(graph, language.chat, scope.workspace, settings.extract_types, arguments.again, settings.llm_output_tokens)
+            found = await estimate(
+                graph,
+                language.chat,
+                scope.workspace,
+                settings.extract_types,
+                arguments.again,
+                settings.llm_output_tokens,
+            )
         requests = found.chunks - found.cached
         return {
             "model": model,

@@ -129,7 +129,9 @@ class Entity:
         page = await context.load(walker.edge_pages, self.id, listing, context.page_size(first), position)
         return connection(page, Relationship.of, after, lambda: context.load(walker.edge_counts, self.id, listing))
 
-    @strawberry.field(description="The earliest date of any of its relationships, ended ones too. Null if none has one.")
+    @strawberry.field(
+        description="The earliest date of any of its relationships, ended ones too. Null if none has one."
+    )
     async def related_since(self, info: Info) -> datetime | None:
         return times.moment(await info.context.load(info.context.walker().earliest, self.id))
 

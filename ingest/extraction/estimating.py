@@ -24,7 +24,9 @@ class Estimate:
     input_tokens: int = 0
 
 
-async def estimate(graph: Graph, chat: Chat | None, workspace: str, types: frozenset[str], again: bool, output_tokens: int) -> Estimate:
+async def estimate(
+    graph: Graph, chat: Chat | None, workspace: str, types: frozenset[str], again: bool, output_tokens: int
+) -> Estimate:
     """Of the documents that are waiting or, if `again`, of all."""
     await feed_queue(graph, workspace)
     prompt = Prompt.of(await graph.reader(Scope(workspace)).ontology(), output_tokens)

@@ -129,7 +129,8 @@ class Extractor:
         graph = self._graph
         await budget.refresh()
         prompts = {
-            name: Prompt.of(await graph.reader(Scope(name)).ontology(), self._chat.most_output) for name in {job.workspace_id for job in jobs}
+            name: Prompt.of(await graph.reader(Scope(name)).ontology(), self._chat.most_output)
+            for name in {job.workspace_id for job in jobs}
         }
         room, answered = asyncio.Semaphore(self._bounds.concurrency), asker.requests
         troubles: list[ThroughlineError] = []

@@ -13,6 +13,7 @@ from types import SimpleNamespace
 import httpx
 import psutil
 import pytest
+from mcp import Client, StdioServerParameters
 
 from gateway.folder import DataFolder
 from tests.gateway.processes import PATIENCE_SECONDS, eventually, is_running, listening
@@ -94,6 +95,15 @@ def test_search_and_status_go_through_the_running_gateway(gateway):
     assert re.search(r"Documents +2\n", throughline("status", "--data-dir", gateway.data).stdout)
 
 
+async def test_an_agent_starts_the_mcp_server_and_extraction_is_estimated_with_no_model(gateway):
+    arguments = [*COMMAND[1:], "mcp", "--data-dir", str(gateway.data)]
+    async with Client(StdioServerParameters(command=COMMAND[0], args=arguments, env=dict(os.environ))) as client:
+        assert len((await client.list_tools()).tools) == 6
+        found = await client.call_tool("context", {"question": "time off for a new baby"})
+    assert "[1] New Parent Leave" in found.structured_content["text"]
+    assert "2 requests: about " in throughline("extract", "--dry-run", "--data-dir", gateway.data).stdout
+
+
 def test_doctor_asks_the_running_gateway_about_its_engines(gateway):
     done = throughline("doctor", "--data-dir", gateway.data)
     assert done.returncode == 0, done.stdout
@@ -157,6 +167,8 @@ def test_a_graph_goes_in_comes_out_is_erased_and_is_restored(gateway, scope, tmp
     importing = ["import", tmp_path / "graph.tsv", "--origin", "mind", *where]
     assert "(graph-tsv): 3 added" in throughline(*importing).stdout
     assert throughline("export", "--format", "graph-tsv", *where, PYTHONIOENCODING="ascii").stdout == text
+
+    assert json.loads(throughline("export", "--format", "jsonl", *where).stdout.splitlines()[-1])["type"] == "SUPPORTS"
 
     mistaken = throughline("erase", "--origin", "mint", "--yes", *where)
     assert mistaken.returncode == 1 and "it has mind" in mistaken.stderr

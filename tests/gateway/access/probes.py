@@ -2,6 +2,7 @@
 
 from dataclasses import asdict, dataclass
 
+from gateway.ui.pages import VIEWS
 from tests.gateway.schema.client import iso, link, page
 
 NOW_AND_THEN = ({}, {"asOf": iso(2021)}, {"knownAt": iso(2999)})
@@ -28,8 +29,9 @@ class Target:
     source: str
     actor: str
     workspace: str
+    version: str
 
-    IDS = ("document", "service", "person", "relationship", "ended", "belief", "statement", "review")
+    IDS = ("version", "document", "service", "person", "relationship", "ended", "belief", "statement", "review")
 
     def ids(self):
         return {name: id_ for name, id_ in asdict(self).items() if name in (*self.IDS, "search", "feedback", "letter")}
@@ -70,8 +72,13 @@ QUERIES = {
     ],
     "similar": lambda t: [{"id": t.document, "first": 50}],
     "suggest": lambda t: [{"query": t.word[:4]}, {"query": t.email[:6]}],
+    "context": lambda t: [{"question": f"who owns {t.word}"}],
+    "ask": lambda t: [{"question": f"who owns {t.word}"}],
+    "precision": plain,
+    "sqlRows": lambda t: by_id(t.word),
+    "documentVersion": lambda t: by_id(t.version),
     "status": plain,
-    "entity": lambda t: by_id(*t.entities),
+    "entity": lambda t: by_id(*t.entities, t.word),
     "document": lambda t: by_id(t.document),
     "relationship": lambda t: by_id(t.relationship, t.ended),
     "resolve": lambda t: [{"name": name} for name in (t.word, t.word[:4], t.email, t.document)],
@@ -126,6 +133,10 @@ MUTATIONS = {
     "restoreStatements": lambda t: deciding(t.statement),
     "acceptReviewItems": lambda t: deciding(t.review),
     "rejectReviewItems": lambda t: deciding(t.review),
+    "reopenReviewItems": lambda t: deciding(t.review),
+    "sampleRelationships": lambda t: [{"input": {"types": ["DERIVED_FROM", "DEPENDS_ON"]}}],
+    "uploadFiles": lambda t: [{"input": {"uploadId": "probe", "files": []}}],
+    "importUpload": lambda t: [{"input": {"uploadId": t.word}}],
     "giveFeedback": lambda t: [
         {"input": {"entityId": t.document, "useful": True, "query": "probe"}},
         {"input": {"entityId": t.anchor, "useful": True, "searchId": t.search}},
@@ -142,7 +153,9 @@ MUTATIONS = {
 # An admin may do these in its own workspace whatever its groups, so only another workspace's admin tries them.
 WORKSPACE_WIDE = ("eraseSource", "eraseWorkspace", "retryDeadLetters", "discardDeadLetters")
 
-SUBSCRIPTIONS = {name: {"afterSeq": 0} for name in ("changes", "reviewItems", "imports")}
+SUBSCRIPTIONS = {name: {"afterSeq": 0} for name in ("changes", "reviewItems", "imports")} | {
+    "ask": {"question": "falcon plan"}
+}
 
 ROUTES = {
     "/api/knowledge/documents/{id}": lambda t: [("GET", f"/api/knowledge/documents/{t.document}", None)],
@@ -151,10 +164,23 @@ ROUTES = {
         ("POST", "/api/knowledge/search", {"query": t.word, "first": 50, "facets": True, "explain": True, "mode": mode})
         for mode in ("knowledge", "hybrid")
     ],
+    "/mcp": lambda t: [
+        ("POST", "/mcp", {"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": params})
+        for params in ({"name": "entity", "arguments": {"name": name}} for name in (t.word, t.document))
+    ],
     "/subgraph": lambda t: [
         ("POST", "/subgraph", {"query": SUBGRAPH, "variables": {"r": [{"__typename": "TlDocument", "id": t.document}]}})
     ],
 }
 SUBGRAPH = "query($r: [_Any!]!) { _entities(representations: $r) { ... on TlDocument { id title text } } }"
 # /graphql is tried field by field. The rest take no workspace's credential, and test_keys.py covers them.
-OTHER_ROUTES = ("/graphql", "/", "/healthz", "/readyz", "/metrics", "/webhooks/{name}", "/webhooks/{name}/")
+OTHER_ROUTES = (
+    "/graphql",
+    "/healthz",
+    "/readyz",
+    "/metrics",
+    "/webhooks/{name}",
+    "/webhooks/{name}/",
+    "/assets/{name}",
+    *VIEWS,
+)

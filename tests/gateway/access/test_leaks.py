@@ -28,6 +28,7 @@ from tests.gateway.access.selections import ROOTS, Operation
 from tests.gateway.access.world import BOARD, MARK, WORD, hidden_part, propose, public_part, record_import
 from tests.gateway.schema.client import Api, page
 from tests.gateway.streams.client import watching
+from tests.language import Model
 
 ROOMY = {"max_cost": 10**15, "max_fields": 10**6, "query_seconds": 600, "rate_per_minute": 0, "subgraph_prefix": "Tl"}
 # Scores rest on how common words are in a whole index, and a search's times and its request's id are its own.
@@ -49,6 +50,11 @@ def reads(target):
 
 
 def steady(value):
+    if isinstance(value, dict) and "passages" in value:  # Their numbers follow the scores.
+        items = (one for name in ("passages", "beliefs", "statements", "rationale") for one in value[name])
+        return sorted(json.dumps(one | {"number": 0}) for one in items)
+    if isinstance(value, dict) and "citations" in value:
+        return steady(value["context"])
     if isinstance(value, dict):
         kept = {key: steady(one) for key, one in value.items() if key not in UNSTEADY}
         return kept | ({"hits": sorted(kept["hits"], key=json.dumps)} if kept.get("hits") else {})
@@ -105,6 +111,7 @@ async def world(services, tmp_path_factory):
     config.write_text(f"[[sources]]\nname = 'tracker'\npath = 'x'\nworkspace = '{ours.workspace}'")
     file = config_file(services.settings.model_copy(update={"config": config}))
     services = replace(services, follower=open_follower(services.settings, services.keeper, file))
+    services = Model(lambda prompt: "Yes [1].").serving(services)
     async with (
         leaving_no_keys(services.graph.keys),
         Api.open(services, ours, **ROOMY) as logging,
@@ -169,7 +176,7 @@ async def test_no_read_tells_an_outsider_or_a_stranger_anything(world):
 
     # The probes do reach what is hidden: only these have no text of the board's to give, even to the board.
     silent = {name for one in told for name in one} - {name for one in told for name in one if MARK in json.dumps(one)}
-    counts = {"status", "beliefHealth", "statementStatistics", "feedbackTotals"}
+    counts = {"status", "beliefHealth", "statementStatistics", "feedbackTotals", "precision"}
     assert silent == counts | {
         "_service",
         "ontology",
@@ -196,6 +203,8 @@ async def test_no_event_tells_an_outsider_or_a_stranger_anything(world):
         async with replace(watcher, headers=who.headers).subscribe(
             OPERATIONS["subscription", name].text(variables), **variables
         ) as stream:
+            if name == "ask":
+                return await stream.until(lambda one: one["answer"])
             return await stream.until(lambda one: one["source"] == "last" if name == "imports" else one["seq"] >= seq)
 
     async def check(watcher, name):
@@ -206,7 +215,7 @@ async def test_no_event_tells_an_outsider_or_a_stranger_anything(world):
         assert not [word for word in ('"first"', "ledger", "Handbook") if word in json.dumps(strange)]
         if name != "imports":
             assert MARK in json.dumps(inside)
-            assert not [one for one in outside if one["seq"] in world.seqs]
+            assert not [one for one in outside if one.get("seq") in world.seqs]
 
     async with watching(world.api.services, world.api.scope) as watcher:
         watchers = [replace(watcher, transport=transport) for transport in ("socket", "sse")]
@@ -215,7 +224,7 @@ async def test_no_event_tells_an_outsider_or_a_stranger_anything(world):
 
 async def test_each_root_field_needs_its_role(world):
     admins = {"eraseEntities", "eraseSource", "eraseWorkspace", "extendOntology", "syncNow", "syncSources", "imports"}
-    admins |= {"deadLetters", "retryDeadLetters", "discardDeadLetters"}
+    admins |= {"deadLetters", "retryDeadLetters", "discardDeadLetters", "uploadFiles", "importUpload"}
     writers = set(probes.MUTATIONS) - {"giveFeedback", "removeFeedback"}
     assert set(EXCEPTIONS) <= {name for _, name in OPERATIONS}
     calls = requests("mutation", probes.MUTATIONS, world.hidden) + requests("query", probes.QUERIES, world.hidden)

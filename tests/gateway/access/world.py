@@ -4,12 +4,14 @@ All the board's text holds MARK, which no probe sends. It also holds WORD, by wh
 """
 
 import json
+from functools import partial
 
 from graph import times
 from graph.deliveries import Delivery
-from graph.drafts import Batch, Claim
+from graph.drafts import Batch, Claim, Existing
 from graph.ids import entity_id
 from graph.records import Scope
+from graph.sql_rows import KeptRow, keep_rows
 from tests.gateway.access.probes import Target
 from tests.gateway.schema.client import iso, link, page
 from tests.graph.drafting import doc, thing
@@ -22,6 +24,10 @@ MOLE = {"id": MARK, "displayName": f"Falcon {MARK}", "email": "mole@example.org"
 
 async def _id(api, name):
     return (await api.one("query($n: String!) { resolve(name: $n) { id } }", n=name))[0]["id"]
+
+
+async def _version(api, id_):
+    return (await api.entity(id_, "document { versions { id } }"))["document"]["versions"][0]["id"]
 
 
 async def _open_items(api):
@@ -73,7 +79,7 @@ async def public_part(api):
     return Target(
         *(ledger, handbook, billing, ada, owned["id"], ended["id"], belief["id"], statement["id"]),
         *((await _open_items(api))[0], search, feedback, letter.id),
-        *("billing", ADA["email"], "manual", api.scope.actor, workspace),
+        *("billing", ADA["email"], "manual", api.scope.actor, workspace, await _version(api, handbook)),
     )
 
 
@@ -94,6 +100,8 @@ async def hidden_part(api, public):
     claims = [Claim("DEPENDS_ON", renamed, service), Claim("OWNED_BY", thing("team", f"{MARK} team"), service)]
     batch = Batch([doc(f"Map {MARK}", f"A {MARK} map.", *claims, audience=tuple(BOARD))], origin=MARK)
     await api.services.graph.write(Scope(api.scope.workspace), batch)
+    row = KeptRow("knowledge_documents", WORD, {"content_hash": MARK}, Existing(document))
+    await api.services.graph.transact(Scope(api.scope.workspace), partial(keep_rows, origin=MARK, rows=[row]))
 
     red, blue, cache = [await _id(api, name) for name in ("red", "blue", "cache")]
     cited = {"evidence": [{"documentId": document, "offsetStart": 0, "offsetEnd": 20}], "metadata": {"why": MARK}}
@@ -122,5 +130,5 @@ async def hidden_part(api, public):
     return Target(
         *(public.anchor, document, entity_id(api.scope.workspace, service.key), await _id(api, MOLE["email"])),
         *(owned["id"], ended["id"], belief["id"], belief["id"], review, search, feedback, public.letter),
-        *(WORD, MOLE["email"], "minutes", api.scope.actor, api.scope.workspace),
+        *(WORD, MOLE["email"], "minutes", api.scope.actor, api.scope.workspace, await _version(api, document)),
     )

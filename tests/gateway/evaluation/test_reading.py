@@ -97,3 +97,18 @@ BOMB = "- question: x\n  notes:\n  - &a0 x\n" + "".join(f"  - &a{n + 1} [{f'*a{n
 def test_a_fault_is_refused_with_its_place_and_cause(tmp_path, name, text, cause):
     with pytest.raises(WrongCall, match=cause):
         read(tmp_path, name, text)
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("s.yaml", "edges:\n  - {from: cart, type: owned by, to: '#12', asOf: 2024-06-01}"),
+        ("s.json", '{"Edges": [{"from": "cart", "type": "OWNED_BY", "to": "#12", "as_of": "1 June 2024"}]}'),
+        ("s.jsonl", '{"source": "cart", "relationship": "owned-by", "target": "#12", "asOf": "2024-06-01"}'),
+        ("s.csv", "\ufeffExpected edges\r\n\r\nFrom;Type;To;As of\r\ncart;Owned By;#12;2024/06/01\r\n"),
+    ],
+)
+def test_expected_edges_are_read_from_every_kind_of_file(tmp_path, name, text):
+    (tmp_path / name).write_bytes(text.encode())
+    (edge,) = read_suite(tmp_path / name)[0].edges
+    assert (edge.key, edge.as_of) == ("cart OWNED_BY #12", 1_717_200_000_000_000)

@@ -157,3 +157,20 @@ async def test_items_and_changes_that_rest_on_a_limited_document_are_hidden(api,
         caller = replace(scope, groups=groups)
         assert (await graph.memory(caller).review_count(None, "open")).value == items
         assert len((await graph.chronicle(caller).changes(ChangeFilter(), 50, None)).items) == changes
+
+
+async def test_a_decision_is_undone_with_all_that_it_did(api):
+    (start, end), (note, other) = await api.entities("service", "a", "b"), await api.documents(page("One"), page("Two"))
+    unsure = {"detectedBy": "LLM", "confidence": 0.7, "evidence": [{"documentId": note}]}
+    await api.relate(link(start, "DEPENDS_ON", end, **unsure), link(note, "CONTRADICTS", other))
+    for source_id in ("one", "other"):
+        await api.entities("person", "Ada Byron", sourceId=source_id)
+    asking = "{ status { entities relationships } reviewQueue { nodes { id kind decidedBy } } precision { accepted } }"
+    before = await api.query(asking)
+    ids = {"ids": [one["id"] for one in before["reviewQueue"]["nodes"]]}
+    assert len(ids["ids"]) == 3
+    for decision in ("acceptReviewItems", "rejectReviewItems", "acceptReviewItems"):
+        await api.mutate(decision, ids, "__typename")
+        assert (await api.query(asking))["status"] != before["status"]
+        assert await api.mutate("reopenReviewItems", ids, "items { status }") == {"items": [{"status": "OPEN"}] * 3}
+        assert await api.query(asking) == before

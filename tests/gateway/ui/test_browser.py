@@ -1,0 +1,266 @@
+import asyncio
+import io
+import re
+import uuid
+import zipfile
+from types import SimpleNamespace
+
+import pytest
+from playwright.async_api import expect
+
+from graph.errors import Unavailable
+from graph.records import Scope
+from tests.gateway.access.world import propose
+from tests.gateway.schema.client import Api, iso, link
+from tests.gateway.schema.client import page as document
+from tests.gateway.ui.conftest import serious_faults
+from tests.language import Model
+
+LINE = "Billing is owned by the payments team."
+TEXT = f"🚲🚲 Welcome. {LINE} Ask them about invoices."
+PHONE = {"viewport": {"width": 375, "height": 740}, "color_scheme": "dark"}
+
+
+@pytest.fixture(scope="module")
+async def world(services):
+    async with Api.open(services, Scope(f"test-{uuid.uuid4().hex[:12]}")) as api:
+        billing, *others = await api.entities("service", "billing", "ledger", *(f"app {n}" for n in range(15)))
+        payments, platform = await api.entities("team", "payments", "platform")
+        (handbook,) = await api.documents(
+            document("Handbook", TEXT, url="https://wiki.test/handbook", labels=["guide"])
+        )
+        cited = [{"documentId": handbook, "offsetStart": TEXT.index(LINE), "offsetEnd": TEXT.index(LINE) + len(LINE)}]
+        owned, *_ = await api.relate(
+            link(billing, "OWNED_BY", payments, since=iso(2024), detectedBy="RULE", evidence=cited),
+            link(billing, "OWNED_BY", platform, since=iso(2020), until=iso(2024)),
+            *(link(one, "DEPENDS_ON", billing) for one in others[1:]),
+        )
+        await propose(api, billing, others[0], handbook)
+        await api.documents(
+            document("Handbook", f"Rewritten. {LINE}", url="https://wiki.test/handbook", labels=["guide"])
+        )
+        await api.mutate("upsertBeliefs", [{"type": "MISSION", "text": "Make paying painless."}], "__typename")
+        said = [
+            {"content": "Invoices are slow.", "stance": "OPINION", "domain": "billing"},
+            {"content": "Tea helps.", "stance": "FACT"},
+        ]
+        await api.mutate("upsertStatements", said, "__typename")
+        await api.indexed()
+        yield SimpleNamespace(api=api, scope=api.scope, billing=billing, handbook=handbook, owned=owned["id"])
+
+
+def button(within, name):
+    return within.get_by_role("button", name=name, exact=True)
+
+
+async def test_a_search_leads_through_its_rationale_to_the_words_that_were_cited(visit, world):
+    page = await visit("/", world.scope)
+    box = page.get_by_role("combobox", name="Search")
+    await box.fill("bill")
+    await expect(page.get_by_role("option").first).to_contain_text("billing")
+    await box.fill("who owns billing")
+    await box.press("Enter")
+    await expect(page.get_by_role("region", name="Direct answer")).to_contain_text("payments")
+    hit = page.locator(".hit").filter(has=page.get_by_role("heading", name="payments"))
+    await button(hit, "Useful").click()
+    await expect(button(hit, "Useful")).to_have_attribute("aria-pressed", "true")
+    assert await world.api.one("{ feedbackTotals { useful } }") == {"useful": 1}
+
+    await hit.get_by_text("Graph rationale").click()
+    await button(hit, "Why: billing owned by payments").click()
+    await page.reload()  # The URL holds it all.
+    why = page.get_by_role("dialog", name="Why")
+    await expect(why.locator("mark")).to_have_text(LINE)
+    await expect(why).to_contain_text(re.compile("Version 1, replaced.*Found by a rule"))
+    await expect(why.get_by_role("link", name="Open the source")).to_have_attribute(
+        "href", "https://wiki.test/handbook"
+    )
+    await why.get_by_role("link", name="Handbook").click()
+    await expect(page.get_by_role("region", name="Text").locator(".verbatim")).to_have_text(TEXT)
+    await expect(page.locator("mark")).to_have_text(LINE)
+
+    await page.get_by_role("link", name="Open this query in GraphiQL").click()
+    await page.get_by_role("button", name="Execute query").click()
+    await expect(page.locator(".result-window")).to_contain_text(world.handbook)
+
+
+async def test_fused_results_come_before_the_reranked_and_a_degraded_search_says_so(
+    visit, world, reranker, monkeypatch
+):
+    released, score = asyncio.Event(), reranker.score
+
+    async def held(*arguments):
+        await released.wait()
+        return await score(*arguments)
+
+    async def down(*arguments):
+        raise Unavailable("it is down")
+
+    monkeypatch.setattr(reranker, "score", held)
+    page = await visit("/?q=billing+invoices&rerank=on", world.scope)
+    await expect(page.locator(".hit").filter(has_text="Handbook").locator("mark").first).to_have_text("Billing")
+    await expect(page.get_by_text("Reranking…")).to_be_visible()
+    released.set()
+    await expect(page.get_by_text("Reranked")).to_be_visible()
+    await page.get_by_role("checkbox", name="guide").click()
+    await expect(page.locator(".hit h2")).to_have_text(["Handbook"])
+
+    monkeypatch.setattr(world.api.services.search.searcher.legs.keyword, "search", down)
+    await page.get_by_role("radio", name="Knowledge").click()
+    await expect(page.get_by_text("the search ran without typo and prefix matching")).to_be_visible()
+
+
+async def test_a_question_gets_a_cited_answer_when_there_is_a_model(visit, world):
+    services = Model(lambda _: "The payments team owns <b>billing</b> [1].").serving(world.api.services)
+    answer = (await visit("/?q=Who+owns+billing%3F", world.scope, services)).get_by_role("region", name="Cited answer")
+    await expect(answer).to_contain_text("The payments team owns <b>billing</b> 1.")
+    await expect(answer.get_by_role("list", name="Citations")).to_contain_text(LINE)
+
+
+async def test_the_slider_shows_the_graph_as_it_was_and_a_hub_unfolds(visit, world):
+    page = await visit(f"/graph?open={world.billing}", world.scope)
+    await page.get_by_text("As a list").click()
+    owners = page.get_by_role("button", name=re.compile("Why: billing owned by"))
+    await expect(owners).to_have_attribute("aria-label", "Why: billing owned by payments")
+    await page.get_by_role("slider", name="As of").fill(str(19_000))
+    await expect(owners).to_have_attribute("aria-label", "Why: billing owned by platform")
+    assert "asOf=2022-01-08" in page.url
+    await button(page, "Now").click()
+    await expect(owners).to_have_attribute("aria-label", "Why: billing owned by payments")
+
+    async def click_on(selector):
+        place = "(selector) => { const one = document.querySelector('.canvas')._cyreg.cy.$(selector)[0];"
+        place += " return one.isNode() ? one.renderedPosition() : one.renderedMidpoint() }"
+        await page.locator(".canvas").click(position=await page.evaluate(place, selector))
+
+    await click_on(f"edge[id = '{world.owned}']")
+    await expect(page.get_by_role("dialog").locator("mark")).to_have_text(LINE)
+    await page.keyboard.press("Escape")
+    await click_on("node.group")
+    await expect(page.locator(".summary")).to_contain_text(re.compile("1[78] entities"))
+    await click_on("node[label = 'payments']")
+    await expect(button(page, "Collapse payments")).to_be_visible()
+    await page.get_by_role("checkbox", name="Depends on").click()
+    await expect(page.locator(".summary")).to_contain_text(re.compile("^[23] entities"))
+    await page.get_by_role("checkbox", name="Depends on").click()
+    for end, name in (("From", "app 3"), ("To", "payments")):
+        await page.get_by_role("combobox", name=end, exact=True).fill(name)
+        await page.get_by_role("option", name=name).first.click()
+    await expect(page.get_by_text("the shortest of 2 steps")).to_be_visible()
+
+
+async def test_the_review_queue_is_worked_by_keyboard_and_a_decision_is_undone(visit, api):
+    (start, *ends), (note,) = (
+        await api.entities("service", "shop", "a", "b"),
+        await api.documents(document("Note", TEXT)),
+    )
+    for end in ends:
+        await propose(api, start, end, note)
+    for source_id in ("one", "other"):
+        await api.entities("person", "Ada Byron", sourceId=source_id)
+    page = await visit("/review")
+    detail = page.get_by_role("region", name="The item and its evidence")
+
+    async def press(keys, said):
+        for key in keys:
+            await page.keyboard.press(key)
+        await expect(page.get_by_role("button", name="Undo").locator("..")).to_contain_text(said)
+
+    await expect(detail.locator("mark")).to_have_text(TEXT[:20])
+    await press("a", "Accepted 1 item")
+    assert await api.ends(start, "dependencies") == ["a"]
+    await page.keyboard.press("u")
+    await expect(page.locator(".queue").get_by_text("3 items")).to_be_visible()
+    await expect(page.locator("[aria-current=true]")).to_contain_text("shop depends on a")
+    assert await api.ends(start, "dependencies") == []
+    await press("xjxr", "Rejected 2 items")
+    await expect(detail).to_contain_text("may be the same as")
+    await press("m", "Accepted 1 item")
+    await expect(page.get_by_text("Nothing waits for review")).to_be_visible()
+    assert await api.one('{ entities(type: "person") { totalCount } }') == {"totalCount": 1}
+
+
+async def test_an_empty_workspace_says_what_to_do_and_takes_an_upload(visit, api):
+    archive = io.BytesIO()
+    with zipfile.ZipFile(archive, "w") as packed:
+        packed.writestr("handbook/mission.md", "# Mission\n\nOur mission is to mend every bicycle in town.")
+        packed.writestr("handbook/people.jsonl", '{"kind": "entity", "type": "team", "name": "Mechanics"}\n{"kind": 7}')
+    page = await visit("/")
+    await expect(page.get_by_role("heading", name="Give it something to remember")).to_be_visible()
+    assert await serious_faults(page) == []
+    await page.locator("input[type=file]").set_input_files(
+        {"name": "handbook.zip", "mimeType": "application/zip", "buffer": archive.getvalue()}
+    )
+    row = page.get_by_role("listitem").filter(has_text="handbook.zip").first
+    await expect(row).to_contain_text(re.compile("Succeeded.*2 added.*1 failed.*people.jsonl: line 2"))
+
+    await page.get_by_role("link", name="Beliefs").click()
+    await button(page, "Confirm").click()
+    await expect(page.locator(".belief .badge")).to_have_text("Active")
+    await button(page, "Evidence and history").click()
+    await expect(page.get_by_role("dialog")).to_contain_text(re.compile("mend every bicycle.*Confirmed by local"))
+
+
+async def test_script_in_a_title_a_body_or_a_url_stays_inert(visit, api):
+    run = "window.ran=1"
+    title = f"Walrus <img src=x onerror={run}><script>{run}</script>"
+    body = f'{title}\n\n[a](javascript:{run}) <a href="javascript:{run}">b</a> [c](data:text/html,x) [safe](https://wiki.test/)'
+    body += (
+        f"\n\n![beacon](https://beacon.test/x.png) <svg onload={run}><iframe src=https://beacon.test></iframe></svg>"
+    )
+    (id_,) = await api.documents(
+        document(title, body, url=f" JaVaScRiPt:{run}", labels=[title], author={"displayName": title})
+    )
+    (other,) = await api.entities("service", title, metadata={title: title})
+    cited = [{"documentId": id_, "offsetStart": 0, "offsetEnd": len(body)}]
+    (edge,) = await api.relate(link(id_, "REFERENCES", other, evidence=cited))
+    await api.indexed()
+    page = await visit("/")
+    for path, sign in (
+        ("/?q=walrus", ".facets fieldset"),
+        (f"/entity?id={id_}", ".prose"),
+        (f"/graph?open={other}&why={edge['id']}", "dialog mark"),
+    ):
+        policy = (await page.goto(path)).headers["content-security-policy"]
+        await expect(page.locator(sign).first).to_be_visible()
+        await expect(page.locator("main")).to_contain_text(title)
+        assert "default-src 'none'; script-src 'self'; style-src 'self';" in policy
+        assert await page.locator("main :is(img, script, iframe, [onerror], [onload])").count() == 0
+        links = await page.locator("a").evaluate_all("(all) => all.map((one) => one.protocol)")
+        assert set(links) <= {"http:", "https:"} and await page.evaluate("window.ran") is None
+
+
+async def test_a_key_is_asked_for_and_a_reader_is_offered_no_decision(visit, world, keys):
+    key, record = await keys.create(world.scope.workspace, "reader", ())
+    page = await visit("/review")
+    for typed in ("tl_wrong", key):
+        await page.get_by_label("API key or token").fill(typed)
+        await button(page, "Sign in").click()
+        if typed != key:
+            await expect(page.get_by_role("alert")).to_contain_text("not one of this gateway's API keys")
+            assert await serious_faults(page) == []
+    await expect(page.get_by_role("region", name="The item and its evidence")).to_contain_text("ledger")
+    await expect(button(page, "Accept")).to_have_count(0)
+    await keys.revoke(record.id)
+    await page.get_by_role("link", name="Beliefs").click()
+    await expect(page.get_by_text("Your key is no longer accepted")).to_be_visible()
+
+
+@pytest.mark.parametrize("options", [{}, PHONE], ids=["light", "dark, on a phone"])
+async def test_axe_finds_nothing_serious_in_any_view(visit, world, options):
+    page, found = await visit("/", world.scope, **options), {}
+    for path in (
+        "/",
+        "/?q=who+owns+billing",
+        f"/entity?id={world.billing}",
+        f"/entity?id={world.handbook}",
+        f"/graph?open={world.billing}",
+        "/beliefs",
+        f"/beliefs?why={world.owned}",
+        "/statements?stance=opinion&domain=billing",
+        "/review",
+        "/sources",
+    ):
+        await page.evaluate("(path) => history.pushState(null, '', path)", path)
+        found[path] = await serious_faults(page)
+    assert {path: faults for path, faults in found.items() if faults} == {}
