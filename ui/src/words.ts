@@ -6,7 +6,11 @@ const MOMENT = new Intl.DateTimeFormat(undefined, { dateStyle: "medium", timeSty
 export const day = (iso: string) => DAY.format(new Date(iso));
 export const moment = (iso: string) => MOMENT.format(new Date(iso));
 export const percent = (share: number) => `${Math.round(share * 100)}%`;
-export const plain = (name: string) => name.toLowerCase().replaceAll("_", " ");
+export const plain = (name: string) =>
+  name
+    .replace(/(?<=[a-z])(?=[A-Z])/g, " ")
+    .toLowerCase()
+    .replaceAll("_", " ");
 export const capital = (text: string) => text.charAt(0).toUpperCase() + text.slice(1);
 export const titled = (name: string) => capital(plain(name));
 export const verb = (fact: { type: string; relation?: string | null }) => plain(fact.relation ?? fact.type);
@@ -35,3 +39,29 @@ export function period({ since, until }: { since: string | null; until: string |
 }
 
 export const DETECTORS = { RULE: "a rule", LLM: "a model", MANUAL: "a person" };
+
+const SOURCES = new Map([
+  ["github", "GitHub"],
+  ["jsonl", "JSON Lines"],
+  ["api", "the API"],
+  ["llm", "a model"],
+  ["mysql", "MySQL"],
+  ...["linear", "notion", "slack", "backstage"].map((name) => [name, capital(name)] as const),
+]);
+
+export const sourceName = (source: string) => SOURCES.get(source) ?? source;
+
+/** A property's value, with a timestamp as its day. */
+export const shown = (value: unknown) =>
+  typeof value === "string" && /^\d{4}-\d\d-\d\dT/.test(value) && Date.parse(value) ? day(value) : String(value);
+
+/** Whether an entity's text is a file of code or settings, in which lines and indents matter. */
+export const isCode = ({ type, source }: { type?: string; source: string }) =>
+  source === "backstage" || type === "file";
+
+/** How many code points a text spends on repeating its title as the first line. */
+export function titleLength(text: string, title: string) {
+  const [line = ""] = text.match(/^\s*.*\s*/) ?? [];
+  const said = line.replace(/^\s*#+ /, "").trim();
+  return said === title ? Array.from(line).length : 0;
+}

@@ -3,11 +3,13 @@ import io
 import re
 import uuid
 import zipfile
+from dataclasses import replace
 from types import SimpleNamespace
 
 import pytest
 from playwright.async_api import expect
 
+from gateway.access import Access
 from graph.errors import Unavailable
 from graph.records import Scope
 from tests.gateway.access.world import propose
@@ -80,7 +82,12 @@ async def test_a_search_leads_through_its_rationale_to_the_words_that_were_cited
     await expect(page.locator("mark")).to_have_text(LINE)
 
     await page.get_by_role("link", name="Open this query in GraphiQL").click()
+    await expect(page.locator(".graphiql-editor-tool")).to_contain_text(world.handbook)
+    await page.locator(".graphiql-query-editor .CodeMirror-line").first.click()
+    await page.keyboard.press("End")
+    await page.keyboard.insert_text(" edited: __typename")
     await page.get_by_role("button", name="Execute query").click()
+    await expect(page.locator(".result-window")).to_contain_text('"edited": "Query"')
     await expect(page.locator(".result-window")).to_contain_text(world.handbook)
 
 
@@ -232,7 +239,7 @@ async def test_script_in_a_title_a_body_or_a_url_stays_inert(visit, api):
 
 async def test_a_key_is_asked_for_and_a_reader_is_offered_no_decision(visit, world, keys):
     key, record = await keys.create(world.scope.workspace, "reader", ())
-    page = await visit("/review")
+    page = await visit("/review", services=replace(world.api.services, access=Access()))
     for typed in ("tl_wrong", key):
         await page.get_by_label("API key or token").fill(typed)
         await button(page, "Sign in").click()

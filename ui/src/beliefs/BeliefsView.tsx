@@ -23,6 +23,8 @@ const HEALTH = graphql(`
 const TYPES = ["MISSION", "VISION", "PRINCIPLE", "POLICY", "GOAL", "THEME"] as const;
 const STATUSES = ["ACTIVE", "CANDIDATE", "SUPERSEDED", "WITHDRAWN", "REJECTED"] as const;
 
+const isSingle = (type: string) => type === "MISSION" || type === "VISION";
+
 export function BeliefsView() {
   const { oneOf, set } = useAddress();
   const variables = { type: oneOf("type", TYPES), status: oneOf("status", STATUSES) };
@@ -78,8 +80,8 @@ export function BeliefsView() {
           }
           return TYPES.filter((type) => beliefs.some((one) => one.type === type)).map((type) => (
             <section key={type}>
-              <h2>{type === "MISSION" || type === "VISION" ? titled(type) : plural(titled(type))}</h2>
-              <ul className="cards">
+              <h2>{isSingle(type) ? titled(type) : plural(titled(type))}</h2>
+              <ul className={isSingle(type) ? "cards wide" : "cards"}>
                 {beliefs
                   .filter((one) => one.type === type)
                   .map((one) => (

@@ -3,7 +3,7 @@ import { Link } from "wouter";
 import { entityAddress, useAddress } from "../address";
 import { graphql, useApi } from "../api/client";
 import { Loaded, Loading, Notice } from "../parts/states";
-import { day } from "../words";
+import { day, titleLength } from "../words";
 
 const Prose = lazy(() => import("../parts/Prose"));
 
@@ -30,16 +30,15 @@ function Cited({ text, from, to }: { text: string; from: number; to: number }) {
 
 const intoView = (mark: HTMLElement | null) => void mark?.scrollIntoView({ block: "center" });
 
-function Body({ text: whole, title }: { text: string; title: string }) {
-  const [heading = ""] = whole.match(/^\s*#+ .*\n?/) ?? [];
-  const text = heading.replace(/^\s*#+/, "").trim() === title ? whole.slice(heading.length) : whole;
+function Body({ text: whole, title, isCode }: { text: string; title: string; isCode: boolean }) {
+  const text = useMemo(() => Array.from(whole).slice(titleLength(whole, title)).join(""), [whole, title]);
   const [isWhole, setWhole] = useState(text.length < FOLDED * 1.5);
   const gap = text.indexOf("\n\n", FOLDED * 0.6);
   const shown = isWhole ? text : text.slice(0, gap < 0 ? FOLDED : Math.min(gap, FOLDED * 1.5));
   if (!text.trim()) return <p className="muted">It has no text.</p>;
   return (
     <Suspense fallback={<Loading />}>
-      {shown.length > LONGEST_MARKDOWN ? <div className="verbatim">{shown}</div> : <Prose text={shown} />}
+      {isCode || shown.length > LONGEST_MARKDOWN ? <div className="verbatim">{shown}</div> : <Prose text={shown} />}
       {!isWhole && (
         <button type="button" className="more" onClick={() => setWhole(true)}>
           Read all of it
@@ -49,7 +48,7 @@ function Body({ text: whole, title }: { text: string; title: string }) {
   );
 }
 
-export function DocumentText({ id, title }: { id: string; title: string }) {
+export function DocumentText({ id, title, isCode }: { id: string; title: string; isCode: boolean }) {
   const { get } = useAddress();
   const [version, from, to] = [get("version"), Number(get("from")), Number(get("to"))];
   return (
@@ -68,7 +67,7 @@ export function DocumentText({ id, title }: { id: string; title: string }) {
             {cited && from < to ? (
               <Cited text={cited.text} from={from} to={to} />
             ) : (
-              <Body key={version} text={(cited ?? document)?.text ?? ""} title={title} />
+              <Body key={version} text={(cited ?? document)?.text ?? ""} title={title} isCode={isCode} />
             )}
           </>
         )}

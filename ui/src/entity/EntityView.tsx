@@ -9,7 +9,7 @@ import { BeliefCard } from "../beliefs/BeliefCard";
 import { InGraphiql } from "../parts/Heading";
 import { Empty, Loaded, Notice } from "../parts/states";
 import { Kind, Outward, ThingLink, Ways, WhyButton } from "../parts/things";
-import { day, percent, plain, titled } from "../words";
+import { day, isCode, percent, plain, shown, sourceName, titled } from "../words";
 import { DocumentText } from "./DocumentText";
 import { Identity } from "./Identity";
 import { Documents, Relationships, Timeline } from "./lists";
@@ -39,6 +39,7 @@ const ENTITY = graphql(
 
 type Entity = NonNullable<ResultOf<typeof ENTITY>["entity"]>;
 
+const LONG_NAME = 36; // A longer one takes the whole width.
 const OWNABLE = ["repo", "service", "component", "file", "project"];
 
 function Side({ title, children }: { title: string; children: ReactNode }) {
@@ -55,7 +56,7 @@ function Sides({ entity }: { entity: Entity }) {
   const isSystem = OWNABLE.includes(entity.type);
   const none = (text: string) => <p className="muted">{text}</p>;
   const details = Object.entries(metadata ?? {}).filter(
-    ([, value]) => value !== null && typeof value !== "object" && value !== "",
+    ([, value]) => value !== null && typeof value !== "object" && value !== "" && value !== entity.name,
   );
   const known = aliases.filter((one) => one.type !== "canonical_name" || one.value !== entity.name);
   return (
@@ -68,7 +69,7 @@ function Sides({ entity }: { entity: Entity }) {
           <Ways ways={members} at={id} />
         </Side>
       )}
-      {(isSystem || experts.length > 0) && (
+      {isSystem && (
         <Side title="Experts">
           {!experts.length && none("No authored or reviewed work touches it.")}
           <ul className="rows">
@@ -76,7 +77,7 @@ function Sides({ entity }: { entity: Entity }) {
               <li key={person.id}>
                 <div className="line">
                   <ThingLink thing={person} />
-                  <span className="end">{latest && <WhyButton fact={latest} />}</span>
+                  <span className="end">{latest && <WhyButton fact={latest} isBare />}</span>
                 </div>
                 <div className="line small muted">
                   <meter value={score} aria-label="Share of the work" />
@@ -117,7 +118,7 @@ function Sides({ entity }: { entity: Entity }) {
             {details.slice(0, 12).map(([name, value]) => (
               <div key={name}>
                 <dt>{plain(name)}</dt>
-                <dd>{String(value)}</dd>
+                <dd>{shown(value)}</dd>
               </div>
             ))}
           </dl>
@@ -130,7 +131,7 @@ function Sides({ entity }: { entity: Entity }) {
 function Whole({ entity }: { entity: Entity }) {
   const { id, document, statement, belief } = entity;
   const notes = [
-    !belief && !entity.placeholder && `from ${entity.source === "llm" ? "a model's reading" : entity.source}`,
+    !belief && !entity.placeholder && `from ${sourceName(entity.source)}`,
     document?.state,
     document?.author?.displayName ?? document?.author?.handle,
     document?.occurredAt && day(document.occurredAt),
@@ -141,7 +142,7 @@ function Whole({ entity }: { entity: Entity }) {
   return (
     <>
       <title>{`${entity.name} · Throughline`}</title>
-      <div className="heading">
+      <div className={entity.name.length > LONG_NAME ? "heading long" : "heading"}>
         <div>
           <div className="line wraps small">
             <Kind type={entity.type} />
@@ -181,7 +182,7 @@ function Whole({ entity }: { entity: Entity }) {
               <BeliefCard belief={belief} />
             </ul>
           )}
-          {document && <DocumentText id={id} title={entity.name} />}
+          {document && <DocumentText id={id} title={entity.name} isCode={isCode(entity)} />}
           {entity.beliefs.length > 0 && (
             <section>
               <h2>Beliefs</h2>

@@ -6,6 +6,7 @@ import type { Thing } from "../api/fragments";
 import { useStatus } from "../api/status";
 import { Failure } from "../parts/states";
 import { TypeAhead } from "../parts/TypeAhead";
+import { sourceName } from "../words";
 
 const MERGE = graphql(`
   mutation Merge($duplicate: ID!, $into: ID!) { mergeEntities(input: { duplicate: $duplicate, into: $into }) { entity { id } } }
@@ -33,7 +34,7 @@ export function Identity({ id, name, merged }: Props) {
           .map((one) => (
             <li key={one.id} className="line small">
               <span>
-                Merged with {one.name} <span className="muted">from {one.source}</span>
+                Merged with {one.name} <span className="muted">from {sourceName(one.source)}</span>
               </span>
               {mayWrite && (
                 <button type="button" className="end" onClick={() => unmerge.mutate({ id: one.id })}>

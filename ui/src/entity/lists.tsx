@@ -85,7 +85,7 @@ function Group({ id, group, opens }: { id: string; group: Count; opens: boolean 
                       <Kind type={other.type} />
                       <span className="end">
                         <span className="muted small wide-only">{period(fact)}</span>
-                        <WhyButton fact={fact} />
+                        <WhyButton fact={fact} isBare />
                       </span>
                     </li>
                   );

@@ -29,7 +29,7 @@ export function AsOf({ value, earliest, onChange }: Props) {
     return () => clearTimeout(timer);
   }, [dragged]);
   const at = dragged ?? chosen;
-  const said = at === today ? "Now" : day(written(at));
+  const said = at === today ? "today" : day(written(at));
   return (
     <div className="as-of">
       <label htmlFor="as-of">

@@ -11,7 +11,7 @@ import { FAMILIES, FactLine, type Family, familyOf, Kind, ThingLink } from "../p
 import { counted, percent, plain, titled } from "../words";
 import { AsOf } from "./AsOf";
 import { Canvas } from "./Canvas";
-import { elementsOf, remaining } from "./elements";
+import { BOX, elementsOf, remaining } from "./elements";
 import { NEIGHBOURHOOD, PATHS, readScene, UNFOLDED_AT_ONCE, unique } from "./reading";
 import { Starts } from "./Starts";
 
@@ -73,8 +73,10 @@ export default function GraphView() {
   const tap = (id: string, otherwise: (id: string) => void) => {
     const group = groups.find((one) => id.startsWith(one.id));
     if (group) unfold(group.id);
-    else otherwise(id);
+    else if (!id.startsWith(BOX)) otherwise(id);
   };
+  const tallies = new Map(scene.data?.types);
+  for (const { type } of facts) if (!scene.data?.types.has(type)) tallies.set(type, (tallies.get(type) ?? 0) + 1);
   const error = scene.error ?? paths.error;
   const isBare = !open.length && !(from && to);
   const summary = `${counted(things.length, "entity")}, ${counted(facts.length, "relationship")}`;
@@ -88,7 +90,7 @@ export default function GraphView() {
         {scene.data && scene.data.things.length > 0 && (
           <section>
             <h2>Expanded</h2>
-            <ul>
+            <ul className="expanded">
               {unique(scene.data.things).map((thing) => (
                 <li key={thing.id} className="line">
                   <span className="one-line">
@@ -139,7 +141,7 @@ export default function GraphView() {
             </section>
             <fieldset>
               <legend>Relationships</legend>
-              {[...(scene.data?.types ?? [])].sort().map(([type, count]) => (
+              {[...tallies].sort().map(([type, count]) => (
                 <label key={type} className="check">
                   <input
                     type="checkbox"

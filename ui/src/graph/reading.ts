@@ -46,7 +46,7 @@ export const NEIGHBOURHOOD = graphql(
   [FACT],
 );
 
-const LARGEST_UNGROUPED = 12;
+export const LARGEST_UNGROUPED = 12;
 export const UNFOLDED_AT_ONCE = 50;
 const MOST_UNFOLDED = 500; // The API's usual page size.
 

@@ -40,7 +40,8 @@ export function Outward({ url, children }: { url: string | null | undefined; chi
   );
 }
 
-export function WhyButton({ fact }: { fact: Fact }) {
+/** It reads as the relationship's verb, unless a heading has said that already. */
+export function WhyButton({ fact, isBare }: { fact: Fact; isBare?: boolean }) {
   const { set } = useAddress();
   const said = `${fact.from.name} ${verb(fact)} ${fact.to.name}`;
   return (
@@ -51,7 +52,7 @@ export function WhyButton({ fact }: { fact: Fact }) {
       title="Show the evidence"
       onClick={() => set({ why: fact.id, belief: null })}
     >
-      {verb(fact)}
+      {isBare && !fact.relation ? "Why" : verb(fact)}
     </button>
   );
 }
@@ -79,7 +80,7 @@ export function Ways({ ways, at }: { ways: Way[]; at?: string }) {
               at &&
               way.relationships.map((fact) => (
                 <span key={fact.id} className="end">
-                  <WhyButton fact={fact} />
+                  <WhyButton fact={fact} isBare />
                 </span>
               ))}
           </div>

@@ -4,7 +4,7 @@ import { useStatus } from "../api/status";
 import { Loaded } from "../parts/states";
 import { Kind, ThingLink } from "../parts/things";
 import { Proofs } from "../why/Proofs";
-import { capital, counted, moment, plain, titled } from "../words";
+import { capital, counted, moment, plain, sourceName, titled } from "../words";
 import { type Decision, type Item, verbOf } from "./operations";
 
 const PROFILE = graphql(`
@@ -20,7 +20,7 @@ function Profile({ id }: { id: string }) {
         entity && (
           <div className="proof small">
             <div>
-              <ThingLink thing={entity} /> <span className="muted">from {entity.source}</span>
+              <ThingLink thing={entity} /> <span className="muted">from {sourceName(entity.source)}</span>
             </div>
             <dl className="pairs">
               {entity.aliases

@@ -1,10 +1,15 @@
 import { useState } from "react";
 import { toggled, useAddress } from "../address";
 import { useApi } from "../api/client";
-import { capital, titled } from "../words";
+import { capital, sourceName, titled } from "../words";
 import { FACETS } from "./operations";
 
 export const FACET_NAMES = ["type", "source", "state", "author", "label"] as const;
+
+function said(facet: string, value: string) {
+  if (facet === "author" || facet === "label") return value;
+  return facet === "source" ? capital(sourceName(value)) : titled(value);
+}
 
 interface Props {
   query: string;
@@ -36,7 +41,7 @@ export function Facets({ query, filter, ready }: Props) {
                     onChange={() => set({ [name]: toggled(on, value) })}
                   />
                   <span className="one-line" title={value}>
-                    {name === "author" || name === "label" ? value : titled(value)}
+                    {said(name, value)}
                   </span>
                   <span className="muted end">{count.toLocaleString()}</span>
                 </label>

@@ -7,7 +7,7 @@ import { graphql, request } from "../api/client";
 import { Marked } from "../parts/Marked";
 import { Failure } from "../parts/states";
 import { FactLine, Kind, Outward, ThingLink } from "../parts/things";
-import { day, percent, titled } from "../words";
+import { day, isCode, percent, sourceName, titled, titleLength } from "../words";
 import type { Hit } from "./operations";
 
 const GIVE = graphql(`
@@ -18,6 +18,7 @@ const TAKE_BACK = graphql(`
 `);
 
 const EXCERPT = 260;
+const CODE_EXCERPT = 170;
 
 interface Props {
   hit: Hit;
@@ -66,7 +67,7 @@ export function HitCard({ hit, query, searchId }: Props) {
   const notes = [
     statement && `${titled(statement.stance)}, ${percent(statement.certainty)} certain`,
     belief && `${titled(belief.status)} ${belief.type.toLowerCase()}`,
-    !saying && entity.source,
+    !saying && sourceName(entity.source),
     document?.state,
     document?.author?.displayName ?? document?.author?.handle,
     document?.occurredAt && day(document.occurredAt),
@@ -76,7 +77,7 @@ export function HitCard({ hit, query, searchId }: Props) {
     <li className="hit">
       <div className="line small">
         <Kind type={entity.type} />
-        <span className="muted one-line">{notes.filter(Boolean).join(" · ")}</span>
+        <span className="muted one-line">{notes.flatMap((note) => (note ? `· ${note}` : [])).join(" ")}</span>
         <span className="end">
           {belief && (
             <button type="button" className="edge" onClick={() => set({ belief: entity.id })}>
@@ -109,8 +110,13 @@ export function HitCard({ hit, query, searchId }: Props) {
         </Link>
       </h2>
       {chunk?.text && (
-        <p>
-          <Marked text={chunk.text} spans={hit.highlights} length={EXCERPT} />
+        <p className={isCode(entity) ? "code" : undefined}>
+          <Marked
+            text={chunk.text}
+            spans={hit.highlights}
+            length={isCode(entity) ? CODE_EXCERPT : EXCERPT}
+            skip={titleLength(chunk.text, entity.name)}
+          />
         </p>
       )}
       <Rationale hit={hit} />

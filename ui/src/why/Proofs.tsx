@@ -3,7 +3,7 @@ import { Link } from "wouter";
 import { address } from "../address";
 import type { Proof } from "../api/fragments";
 import { Outward } from "../parts/things";
-import { DETECTORS, day, percent } from "../words";
+import { DETECTORS, day, isCode, percent } from "../words";
 
 const AROUND = 200; // The default length of `before` and `after`.
 
@@ -14,12 +14,16 @@ const WITHOUT_QUOTE = {
   ASSERTION: "It was asserted, with no document cited.",
 };
 
-function Quote({ before, quote, after }: { before: string; quote: string; after: string }) {
-  const lead = Array.from(before).length < AROUND ? before : before.replace(/^\S*\s*/, "…");
-  const tail = Array.from(after).length < AROUND ? after : after.replace(/\s*\S*$/, "…");
+const LINES_AROUND = 4;
+
+function Quote({ before, quote, after, isCode }: { before: string; quote: string; after: string; isCode: boolean }) {
+  const [above, below] = [before.split("\n"), after.split("\n")];
+  let [lead, tail] = [above.slice(-LINES_AROUND).join("\n"), below.slice(0, LINES_AROUND).join("\n")];
+  if (Array.from(lead).length >= AROUND) lead = lead.replace(/^\S*\s*/, "…");
+  if (Array.from(tail).length >= AROUND) tail = tail.replace(/\s*\S*$/, "…");
   return (
-    <blockquote>
-      {lead.trimStart()}
+    <blockquote className={isCode ? "verbatim" : undefined}>
+      {lead.replace(/^\s*\n/, "")}
       <mark>{quote}</mark>
       {tail.trimEnd()}
     </blockquote>
@@ -46,7 +50,12 @@ function OneProof({ proof }: { proof: Proof }) {
         </div>
       )}
       {quote ? (
-        <Quote before={proof.before ?? ""} quote={quote} after={proof.after ?? ""} />
+        <Quote
+          before={proof.before ?? ""}
+          quote={quote}
+          after={proof.after ?? ""}
+          isCode={!!version && isCode(version.document)}
+        />
       ) : (
         <p className="muted">{WITHOUT_QUOTE[proof.type]}</p>
       )}
