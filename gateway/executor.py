@@ -5,13 +5,22 @@ import time
 from collections.abc import Awaitable
 from typing import Any
 
-from graphql import ExecutionResult, OperationType
+from graphql import ExecutionResult, FieldNode, InlineFragmentNode, OperationType, SelectionSetNode
 from graphql.execution import Executor
 
 from gateway.limits import CHARACTERS_A_FIELD
 from gateway.schema.context import Context
 from graph.deadlines import deadline
 from graph.errors import PastLimit
+
+
+def _has_ask(within: SelectionSetNode) -> bool:
+    return any(
+        _has_ask(one.selection_set)
+        if isinstance(one, InlineFragmentNode)
+        else isinstance(one, FieldNode) and one.name.value == "ask"
+        for one in within.selections
+    )
 
 
 class BoundedExecutor(Executor[Any]):
@@ -26,6 +35,8 @@ class BoundedExecutor(Executor[Any]):
         settings = context.services.settings
         writes = self.operation.operation is OperationType.MUTATION
         seconds = settings.mutation_seconds if writes else settings.query_seconds
+        if settings.llm_model and self._asks():
+            seconds += settings.llm_seconds
         self.room, self._ends = settings.max_answer_fields, time.monotonic() + seconds
         result: object = None
         try:
@@ -45,6 +56,10 @@ class BoundedExecutor(Executor[Any]):
         if self.room < 0:
             raise PastLimit("answer", f"the answer has more than {settings.max_answer_fields:,} fields. {advice}")
         raise PastLimit("time", f"the operation took longer than {seconds:g} s. {advice}")
+
+    def _asks(self) -> bool:
+        """Whether it waits for a language model."""
+        return any(_has_ask(one.selection_set) for one in (self.operation, *self.fragment_definitions.values()))
 
     def execute_fields(self, parent_type: Any, source_value: Any, path: Any, grouped: Any, position: Any) -> Any:
         self.room -= len(grouped)

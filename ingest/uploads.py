@@ -13,7 +13,7 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from graph.errors import InvalidInput, LimitExceeded, NotFound, ThroughlineError
+from graph.errors import InvalidInput, NotFound, PastLimit, ThroughlineError
 from graph.ids import digest
 from graph.records import Scope
 from ingest.connector import Context, Reading
@@ -61,7 +61,7 @@ class Uploads:
         if not place.exists():
             _sweep(place.parents[1])
             if len(list(place.parent.glob("*"))) >= MOST_WAITING:
-                raise LimitExceeded(f"{MOST_WAITING} uploads are waiting; import them, or try again in an hour")
+                raise PastLimit("upload", f"{MOST_WAITING} uploads are waiting; import them, or try again in an hour")
         place.mkdir(mode=0o700, parents=True, exist_ok=True)
         place.touch()
         sizes = {
@@ -75,8 +75,8 @@ class Uploads:
             sizes[file] = max(had, part.offset + len(part.data))
         if sum(sizes.values()) > most_bytes or len(sizes) > MOST_FILES:
             shutil.rmtree(place, ignore_errors=True)
-            raise LimitExceeded(
-                f"an upload may have {most_bytes:,} bytes and {MOST_FILES:,} files; use `throughline import`"
+            raise PastLimit(
+                "upload", f"an upload may have {most_bytes:,} bytes and {MOST_FILES:,} files; use `throughline import`"
             )
         for part, file in zip(parts, files, strict=True):
             try:

@@ -54,6 +54,7 @@ class Model:
     def __init__(self, respond=lambda said: reply()):
         self.respond, self.bodies, self.requests = respond, [], []
         self.in_flight = self.most_in_flight = 0
+        self.seconds = 0.01
         self.transport = httpx2.MockTransport(self._answer)
 
     def serving(self, services, **settings):
@@ -69,7 +70,7 @@ class Model:
         self.bodies.append(body := json.loads(request.content))
         self.in_flight += 1
         self.most_in_flight = max(self.most_in_flight, self.in_flight)
-        await asyncio.sleep(0.01)
+        await asyncio.sleep(self.seconds)
         self.in_flight -= 1
         said = self.respond(body["messages"][-1]["content"])
         if not isinstance(said, str):

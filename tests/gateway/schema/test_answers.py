@@ -120,6 +120,14 @@ async def test_with_no_support_it_does_not_know_and_a_failure_is_no_answer(api, 
         assert (await asking.error(f"{{ {many} }}"))[0] == "LIMIT_EXCEEDED"
 
 
+async def test_a_query_waits_for_a_model_that_is_slower_than_its_own_time_out(api):
+    model = Model(lambda _: "I don't know.")
+    model.seconds = 0.3
+    async with Api.open(model.serving(api.services), api.scope, query_seconds=0.1) as asking:
+        query = "query($q: String!) { ...F } fragment F on Query { ... on Query { ask(question: $q) { text } } }"
+        assert await asking.one(query, q=QUESTION) == {"text": UNKNOWN}
+
+
 @pytest.mark.parametrize("mode", ["auto", "legacy"])
 async def test_an_mcp_client_lists_the_tools_and_gets_answers_with_evidence(api, mode):
     async with Api.listening(api.services, api.scope) as url, Client(f"{url}/mcp", mode=mode) as client:
