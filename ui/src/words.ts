@@ -38,6 +38,9 @@ export function period({ since, until }: { since: string | null; until: string |
   return since ? `since ${day(since)}` : until ? `until ${day(until)}` : null;
 }
 
+/** The notes that there are, to follow an entity's type. */
+export const noted = (notes: unknown[]) => notes.flatMap((note) => (note ? `· ${note}` : [])).join(" ");
+
 export const DETECTORS = { RULE: "a rule", LLM: "a model", MANUAL: "a person" };
 
 const SOURCES = new Map([
@@ -46,6 +49,7 @@ const SOURCES = new Map([
   ["api", "the API"],
   ["llm", "a model"],
   ["mysql", "MySQL"],
+  ["graph-tsv", "a graph.tsv"],
   ...["linear", "notion", "slack", "backstage"].map((name) => [name, capital(name)] as const),
 ]);
 

@@ -9,7 +9,7 @@ import { BeliefCard } from "../beliefs/BeliefCard";
 import { InGraphiql } from "../parts/Heading";
 import { Empty, Loaded, Notice } from "../parts/states";
 import { Kind, Outward, ThingLink, Ways, WhyButton } from "../parts/things";
-import { day, isCode, percent, plain, shown, sourceName, titled } from "../words";
+import { day, isCode, noted, percent, plain, shown, sourceName, titled } from "../words";
 import { DocumentText } from "./DocumentText";
 import { Identity } from "./Identity";
 import { Documents, Relationships, Timeline } from "./lists";
@@ -71,7 +71,7 @@ function Sides({ entity }: { entity: Entity }) {
       )}
       {isSystem && (
         <Side title="Experts">
-          {!experts.length && none("No authored or reviewed work touches it.")}
+          {!experts.length && none("Nobody's work touches it yet.")}
           <ul className="rows">
             {experts.map(({ person, score, authored, reviewed, relationships: [latest] }) => (
               <li key={person.id}>
@@ -130,8 +130,11 @@ function Sides({ entity }: { entity: Entity }) {
 
 function Whole({ entity }: { entity: Entity }) {
   const { id, document, statement, belief } = entity;
+  const text = document && <DocumentText id={id} title={entity.name} isCode={isCode(entity)} />;
+  // What a catalog's file says is easier to read as relationships, unless a quote in it has led here.
+  const isTextLater = useAddress().get("version") === null && isCode(entity);
   const notes = [
-    !belief && !entity.placeholder && `from ${sourceName(entity.source)}`,
+    !belief && !entity.placeholder && sourceName(entity.source),
     document?.state,
     document?.author?.displayName ?? document?.author?.handle,
     document?.occurredAt && day(document.occurredAt),
@@ -146,7 +149,7 @@ function Whole({ entity }: { entity: Entity }) {
         <div>
           <div className="line wraps small">
             <Kind type={entity.type} />
-            <span className="muted">{notes.filter(Boolean).join(" · ")}</span>
+            <span className="muted">{noted(notes)}</span>
             {document?.labels.map((label) => (
               <span key={label} className="badge">
                 {label}
@@ -182,7 +185,7 @@ function Whole({ entity }: { entity: Entity }) {
               <BeliefCard belief={belief} />
             </ul>
           )}
-          {document && <DocumentText id={id} title={entity.name} isCode={isCode(entity)} />}
+          {!isTextLater && text}
           {entity.beliefs.length > 0 && (
             <section>
               <h2>Beliefs</h2>
@@ -194,6 +197,7 @@ function Whole({ entity }: { entity: Entity }) {
             </section>
           )}
           <Relationships id={id} counts={entity.relationshipCounts} />
+          {isTextLater && text}
           <Documents id={id} />
           <Timeline id={id} />
         </div>

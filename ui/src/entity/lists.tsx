@@ -82,9 +82,9 @@ function Group({ id, group, opens }: { id: string; group: Count; opens: boolean 
                   return (
                     <li key={fact.id} className="line">
                       <ThingLink thing={other} />
-                      <Kind type={other.type} />
                       <span className="end">
                         <span className="muted small wide-only">{period(fact)}</span>
+                        <Kind type={other.type} />
                         <WhyButton fact={fact} isBare />
                       </span>
                     </li>
@@ -143,8 +143,10 @@ export function Documents({ id }: { id: string }) {
                 .map((one) => (
                   <li key={one.id} className="line">
                     <ThingLink thing={{ id: one.id, name: one.title }} />
-                    <Kind type={one.entity.type} />
-                    <span className="end muted small wide-only">{one.occurredAt && day(one.occurredAt)}</span>
+                    <span className="end">
+                      <Kind type={one.entity.type} />
+                      {one.occurredAt && <time className="muted small wide-only">{day(one.occurredAt)}</time>}
+                    </span>
                   </li>
                 ))}
             </ul>

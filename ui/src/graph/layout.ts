@@ -32,7 +32,7 @@ export function declutter(graph: Core) {
       if (!crowded) taken.push({ x, y, half });
       node.toggleClass("crowded", crowded).style("font-size", size);
     }
-    graph.edges(".group").style("font-size", (FONT - 1) / Math.min(Math.max(zoom, 0.6), 1));
+    graph.edges(".group, .labelled").style("font-size", (FONT - 1) / Math.min(Math.max(zoom, 0.6), 1));
   });
 }
 

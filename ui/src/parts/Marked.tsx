@@ -62,3 +62,25 @@ export function Marked({ text, spans, length, skip = 0 }: Props) {
     </>
   );
 }
+
+const MOST_LINES = 3;
+const LONGEST_LINE = 160;
+
+/** Of code, the first lines that have a mark. */
+export function MarkedLines({ text, spans }: Props) {
+  let next = 0;
+  const lines = text.split("\n").map((line) => {
+    const from = next;
+    next += Array.from(line).length + 1;
+    const own = spans.filter((one) => one.start >= from && one.end < next);
+    return { line, from, spans: own.map((one) => ({ start: one.start - from, end: one.end - from })) };
+  });
+  return lines
+    .filter((one) => one.spans.length)
+    .slice(0, MOST_LINES)
+    .map(({ line, from, spans }) => (
+      <p key={from} className="code">
+        <Marked text={line} spans={spans} length={LONGEST_LINE} />
+      </p>
+    ));
+}

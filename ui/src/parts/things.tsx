@@ -87,7 +87,7 @@ export function Ways({ ways, at }: { ways: Way[]; at?: string }) {
           {(way.relationships.length > 1 || !at) &&
             way.relationships.map((fact) => (
               <div key={fact.id} className="small">
-                <FactLine fact={fact} at={at} dated />
+                <FactLine fact={fact} at={at} dated={!at} />
               </div>
             ))}
         </li>

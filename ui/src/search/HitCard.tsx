@@ -4,10 +4,10 @@ import { useState } from "react";
 import { Link } from "wouter";
 import { entityAddress, useAddress } from "../address";
 import { graphql, request } from "../api/client";
-import { Marked } from "../parts/Marked";
+import { Marked, MarkedLines } from "../parts/Marked";
 import { Failure } from "../parts/states";
 import { FactLine, Kind, Outward, ThingLink } from "../parts/things";
-import { day, isCode, percent, sourceName, titled, titleLength } from "../words";
+import { day, isCode, noted, percent, sourceName, titled, titleLength } from "../words";
 import type { Hit } from "./operations";
 
 const GIVE = graphql(`
@@ -18,7 +18,6 @@ const TAKE_BACK = graphql(`
 `);
 
 const EXCERPT = 260;
-const CODE_EXCERPT = 170;
 
 interface Props {
   hit: Hit;
@@ -26,7 +25,7 @@ interface Props {
   searchId: string | null;
 }
 
-function Rationale({ hit: { rationale, explanation } }: { hit: Hit }) {
+function Rationale({ hit: { entity, rationale, explanation } }: { hit: Hit }) {
   const { bridge, graphShare } = explanation;
   if (!rationale.length && !bridge) return null;
   return (
@@ -39,7 +38,7 @@ function Rationale({ hit: { rationale, explanation } }: { hit: Hit }) {
       <ul>
         {rationale.map((fact) => (
           <li key={fact.id}>
-            <FactLine fact={fact} dated />
+            <FactLine fact={fact} at={entity.id} dated />
           </li>
         ))}
         {bridge && (
@@ -77,7 +76,7 @@ export function HitCard({ hit, query, searchId }: Props) {
     <li className="hit">
       <div className="line small">
         <Kind type={entity.type} />
-        <span className="muted one-line">{notes.flatMap((note) => (note ? `· ${note}` : [])).join(" ")}</span>
+        <span className="muted one-line">{noted(notes)}</span>
         <span className="end">
           {belief && (
             <button type="button" className="edge" onClick={() => set({ belief: entity.id })}>
@@ -109,16 +108,19 @@ export function HitCard({ hit, query, searchId }: Props) {
           )}
         </Link>
       </h2>
-      {chunk?.text && (
-        <p className={isCode(entity) ? "code" : undefined}>
-          <Marked
-            text={chunk.text}
-            spans={hit.highlights}
-            length={isCode(entity) ? CODE_EXCERPT : EXCERPT}
-            skip={titleLength(chunk.text, entity.name)}
-          />
-        </p>
-      )}
+      {chunk?.text &&
+        (isCode(entity) ? (
+          <MarkedLines text={chunk.text} spans={hit.highlights} />
+        ) : (
+          <p>
+            <Marked
+              text={chunk.text}
+              spans={hit.highlights}
+              length={EXCERPT}
+              skip={titleLength(chunk.text, entity.name)}
+            />
+          </p>
+        ))}
       <Rationale hit={hit} />
       {feedback.error && <Failure error={feedback.error} />}
     </li>

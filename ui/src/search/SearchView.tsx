@@ -59,7 +59,7 @@ export function SearchView() {
         <TypeAhead
           large
           label="Search"
-          placeholder="Ask a question, or name a thing"
+          placeholder="Ask, or name a thing"
           initial={query}
           onSubmit={(q) => set({ q })}
           onPick={(thing) => navigate(entityAddress(thing.id))}

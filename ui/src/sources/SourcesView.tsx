@@ -4,7 +4,7 @@ import { graphql, queries, useApi, useWrite } from "../api/client";
 import { useStatus } from "../api/status";
 import { Heading, InGraphiql } from "../parts/Heading";
 import { Failure, Loaded, Notice } from "../parts/states";
-import { counted, moment, titled } from "../words";
+import { capital, counted, moment, sourceName, titled } from "../words";
 import { DropZone } from "./DropZone";
 
 const COUNTS = graphql(`
@@ -149,7 +149,7 @@ function Held() {
             <ul className="rows">
               {[...bySource].map(([source, count]) => (
                 <li key={source} className="line">
-                  {source}
+                  {capital(sourceName(source))}
                   <span className="end muted">{counted(count, "entity")}</span>
                 </li>
               ))}
