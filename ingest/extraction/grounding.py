@@ -114,12 +114,15 @@ class Grounding:
             raise _Dropped("ontology")
         if not self.rules.is_authoritative(self.document.type, self.document.source):
             raise _Dropped("no authority")
-        belief = self._drafted(said.type, self._span(said.quote))
+        start, end = self._span(said.quote)
+        belief = self._drafted(said.type, (start, end))
         yield self._claim(belief, "DERIVED_FROM", None, said)
         if said.supersedes is None:
             return
         if (span := self.passage.span(said.supersedes.earlier)) is None:
             raise _Dropped("no name")
+        if span[0] <= start and end <= span[1]:  # It would replace itself.
+            raise _Dropped("ontology")
         stored = self._stored(self.passage.said(span), belief)
         earlier = Existing(stored.id) if stored else self._drafted(said.type, span)
         if isinstance(earlier, EntityDraft) and earlier.key == belief.key:

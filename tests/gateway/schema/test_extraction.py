@@ -154,9 +154,10 @@ async def test_beliefs_come_in_the_texts_words_with_the_supersession_that_it_sta
         beliefs=[
             replacing("Anyone may work from home.", said[0]),
             replacing("New laptops come every three years.", said[1]),
+            replacing("New laptops come every three years.", "office. New laptops come every three years."),
         ]
     )
-    assert (await extract())["dropped"] == {"no authority": 2}
+    assert (await extract())["dropped"] == {"no authority": 3, "ontology": 1}
     found = (await api.one("{ beliefs { nodes { text status supersededBy { text } } } }"))["nodes"]
     assert {one["text"]: (one["status"], one["supersededBy"]) for one in found} == {
         "Anyone may work from home.": ("CANDIDATE", None),
