@@ -8,6 +8,7 @@ from pathlib import Path
 
 from graph import aliases, times
 from graph.ids import digest
+from graph.mentions import DETECTOR as MENTION
 from ingest.spool import Json
 from ingest.stock import ALIAS, VERSION, Stock, grounds_of, is_listed
 
@@ -143,6 +144,9 @@ class _Lines:
             return one["detected_by"], one.get("detector", "")
 
         for by, group in groupby(sorted(evidence, key=detector), key=detector):
+            if by[1] == MENTION and "until" not in edge:
+                self.left_out["mentions, which an import finds again"] += 1
+                continue
             own = [one for one in group if "audience" in one or not limited]
             cited = [found for one in own if (found := self._evidence(one))]
             self.left_out["quotes from earlier versions"] += sum("version_id" in one for one in own) - len(cited)

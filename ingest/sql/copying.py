@@ -9,6 +9,7 @@ from ingest.sql.server import Server
 from ingest.sql.tables import CHUNKS, DOCUMENTS, EVIDENCE, RELATIONSHIPS, Table
 
 RECORDS_FORMAT = 1
+_OF_THE_TEXT = ("id", "chunk_index", "text", "superseded_at")  # Embedding a chunk again does not edit its document.
 
 
 def copy_table(
@@ -28,11 +29,15 @@ def marks(spool: Spool, table: Table, id_: str) -> Json | None:
     """Digests by which a later reading knows whether a row, its key and the rows that belong to it are as they were."""
     if (row := spool.get(table.name, id_)) is None:
         return None
-    parts = {DOCUMENTS.name: CHUNKS, RELATIONSHIPS.name: EVIDENCE}.get(table.name)
+    parts: list[object] | None = None
+    if table is RELATIONSHIPS:
+        parts = list(spool.children(EVIDENCE.name, id_))
+    elif table is DOCUMENTS:
+        parts = [[chunk.get(name) for name in _OF_THE_TEXT] for chunk in spool.children(CHUNKS.name, id_)]
     return {
         "key": digest([row.get(name) for name in table.natural])[:12],
         "row": digest(row)[:12],
-        "parts": parts and digest(spool.children(parts.name, id_))[:12],
+        "parts": None if parts is None else digest(parts)[:12],
     }
 
 

@@ -96,6 +96,10 @@ class Documents:
             at = text.find(quote := current.text[slice(*claim.span)])
             return replace(claim, span=(at, at + len(quote)) if at >= 0 else None)
 
+        if twin := self._things.edited_twin(record):
+            row = row | {"metadata_json": row.get("metadata_json", {}) | twin.get("metadata_json", {})}
+            if (name := rows_in.uncut(twin.get("name", record.name), record.name)) != record.name:
+                row["title"] = name
         said = rows_in.document(row, current.key, text)
         return replace(said, document_type=current.document_type, claims=tuple(map(moved, current.claims)))
 

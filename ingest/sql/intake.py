@@ -68,6 +68,7 @@ class Intake:
         yield from self._entities()
         yield from self._texts()
         yield from self._links.items()
+        yield from things.dangling()
         # Last, so that a belief finds its sources there and keeps the date on which it qualified.
         yield from self._recorded(record for record in self._records() if record.belief)
         yield from self._ties()
@@ -125,8 +126,7 @@ class Intake:
                 draft, properties={**(draft.properties or {}), **said, "topic": (draft.properties or {})["topic"]}
             )
         edited = rows_in.entity(row, draft.key)
-        was_cut = len(edited.name) >= 200 and draft.name.startswith(edited.name)
-        return replace(edited, name=draft.name if was_cut else edited.name, aliases=draft.aliases)
+        return replace(edited, name=rows_in.uncut(edited.name, draft.name), aliases=draft.aliases)
 
     def _texts(self) -> Iterator[Item]:
         for limited in (True, False):  # Or a public link to one would show its title until it came.

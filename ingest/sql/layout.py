@@ -10,6 +10,7 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date, datetime
+from decimal import Decimal
 from typing import Any, Self
 
 import orjson
@@ -29,8 +30,10 @@ _OTHER_NAMES = {
     "value": ("aliasvalue",),
 }
 _BYTES = {"tinytext": 255, "text": 65_535, "mediumtext": 2**24 - 1}
+_NUMERIC = ("int", "bigint", "decimal", "double")
 _TIMESTAMPS = range(times.SECOND, 2**31 * times.SECOND - times.SECOND)
 _DATETIMES = range(times.instant(datetime(1000, 1, 1)), times.instant(datetime(9999, 12, 31)))
+_EPOCH = re.compile(r"(?:\d{9,10}|\d{13})(?:\.\d+)?")  # No date that is written without dashes is as long.
 _ASTRAL = re.compile("[\U00010000-\U0010ffff]")
 
 
@@ -73,10 +76,7 @@ class Layout:
         values = {name: raw[column.name] for name, column in self.columns.items()}
         row: Json = {}
         for group, column in self._groups.items():
-            try:
-                inner = _parsed(raw[column.name])
-            except ValueError:
-                inner = _text(raw[column.name])
+            inner = _parsed(raw[column.name])
             inner = {"name": inner} if isinstance(inner, str) else inner if isinstance(inner, dict) else {}
             by_key = {key: one for name, one in inner.items() for key in (column_key(name), group + column_key(name))}
             for name in self.table.groups[group]:
@@ -86,7 +86,7 @@ class Layout:
             try:
                 if (value := _ours(name, self.table.columns[name].rstrip("?"), value)) not in (None, ""):
                     row[name] = value
-            except (ValueError, TypeError, OverflowError, InvalidInput) as error:
+            except (ValueError, TypeError, ArithmeticError, InvalidInput) as error:
                 row[UNREADABLE] = f"{name} cannot be read ({str(error)[:150]})"
         return row
 
@@ -142,9 +142,19 @@ def _camel(name: str) -> str:
 
 
 def _parsed(value: object) -> Any:
-    """JSON that was encoded twice is common."""
-    parsed = orjson.loads(text) if value is not None and (text := _text(value).strip()) else None
-    return _parsed(parsed) if isinstance(parsed, str) and parsed.lstrip().startswith("{") else parsed
+    """What is not JSON is a string. JSON that was encoded twice is common."""
+    if value is None or not (text := _text(value).strip()):
+        return None
+    try:
+        parsed = orjson.loads(text)
+    except ValueError:
+        return text
+    return _parsed(parsed) if isinstance(parsed, str) and parsed.lstrip().startswith(("{", "[")) else parsed
+
+
+def _unit(count: Decimal) -> int:
+    """Of a count since 1970: seconds, milliseconds or microseconds."""
+    return times.SECOND if abs(count) <= 10**11 else 1000 if abs(count) <= 10**14 else 1
 
 
 def _ours(name: str, type_: str, value: Any) -> Any:
@@ -153,16 +163,17 @@ def _ours(name: str, type_: str, value: Any) -> Any:
     if type_ == TIME:
         if isinstance(value, date):
             return times.instant(value if isinstance(value, datetime) else datetime(value.year, value.month, value.day))
-        if isinstance(value, int | float):  # Seconds or milliseconds since 1970.
-            return round(value * (1000 if value > 10**11 else times.SECOND)) or None
-        return None if not (text := _text(value).strip()) or text.startswith("0000-") else parse_date(text)
+        text = _text(value).strip()
+        if isinstance(value, int | float | Decimal) or _EPOCH.fullmatch(text):
+            return round(Decimal(text) * _unit(Decimal(text))) or None
+        return None if not text or text.startswith("0000-") else parse_date(text)
     if type_ == FRACTION:
         return round(float(value), 6)
     if type_ == NUMBER:
         return int(value)
     if type_ == JSON and name == "keywords":
-        text = _text(value).strip()
-        words = _parsed(text) if text.startswith("[") else text.split(",")
+        parsed = _parsed(value) or []
+        words = parsed if isinstance(parsed, list | dict) else str(parsed).split(",")
         return [word for one in words if (word := _text(one).strip())]
     if type_ == JSON:
         parsed = _parsed(value)
@@ -182,6 +193,7 @@ def _fit(type_: str, column: Column, value: Any) -> tuple[Any, bool]:
         span = _TIMESTAMPS if column.type == "timestamp" else _DATETIMES
         held = min(max(value, span[0]), span[-1])
         step = 10 ** (6 - min(column.size or 0, 6)) if column.type in ("timestamp", "datetime") else times.SECOND
+        step = times.DAY if column.type == "date" else step
         return held - held % step, held != value
     if type_ == FRACTION:
         return round(value, 3), False
@@ -199,5 +211,5 @@ def _theirs(type_: str, column: Column, value: Any) -> Any:
     if value is None:
         return None if column.nullable or type_.startswith(TIME) else 0 if type_.startswith(NUMBER) else ""
     if type_.startswith(TIME):
-        return value // times.SECOND if "int" in column.type else times.moment(value).replace(tzinfo=None)
+        return value // times.SECOND if column.type in _NUMERIC else times.moment(value).replace(tzinfo=None)
     return json.dumps(value) if type_ == JSON else value

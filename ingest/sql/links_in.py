@@ -31,6 +31,8 @@ class Links:
         """Sets aside the evidence of each fact whose rows are as they were written."""
         for body in self._spool.all("fact"):
             fact = FactRecord(**body)
+            unedited = (id_ for id_, then in fact.roles.items() if marks(self._spool, tables.ROLES, id_) == then)
+            self._recorded |= {(tables.ROLES.name, id_) for id_ in unedited}  # They go with their relationship.
             if all(marks(self._spool, one, fact.id) == fact.marks[one.name] for one in LINKS if one.name in fact.marks):
                 self._recorded |= {(name, fact.id) for name in fact.marks}
                 for one in fact.evidence:
@@ -54,7 +56,7 @@ class Links:
                 try:
                     start, written, end = self.ends(table, row)
                 except InvalidInput as error:
-                    yield faulty(table, row, error)
+                    yield from self._things.faults(table, row, error)
                     continue
                 pair, type_ = (key_named(start) or start, key_named(end) or end), rows_in.fact_type(written)[0]
                 if table is tables.RELATIONSHIPS:
@@ -86,7 +88,7 @@ class Links:
                 rows_in.needed(one, "id")
                 citations.append(self._documents.citation(one))
             except InvalidInput as error:
-                yield faulty(tables.EVIDENCE, one, error)
+                yield from self._things.faults(tables.EVIDENCE, one, error)
         type_, relation = rows_in.fact_type(written)
         detected_by, confidence = rows_in.detected_by(row), rows_in.confidence(row)
         held[band := band_of(detected_by, confidence)] += 1
@@ -156,7 +158,7 @@ class Links:
         for table, parent in ((tables.EVIDENCE, tables.RELATIONSHIPS), (tables.CHUNKS, tables.DOCUMENTS)):
             for id_, rows in self._spool.families(table.name):
                 if self._spool.get(parent.name, id_) is None:
-                    said = f"{len(rows):,} rows of {table.name} refer to {id_!r}, which {parent.name} lacks"
+                    said = f"{parent.name} has no row {id_!r}, so {table.name} has {len(rows):,} that cannot be placed"
                     yield Problem(said, skipped=len(rows), harmless=True)
 
 

@@ -141,6 +141,7 @@ class FactRecord(Record):
     id: str
     evidence: list[EvidenceRecord]
     marks: dict[str, Json] = {}
+    roles: dict[str, Json] = {}  # The marks, by id, of the rows in document_entities that only repeat it.
 
 
 KINDS: dict[str, type[Any]] = {"state": State, "entity": EntityRecord, "version": VersionRecord, "fact": FactRecord}

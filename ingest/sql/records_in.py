@@ -19,6 +19,7 @@ from graph.drafts import (
 )
 from graph.errors import InvalidInput
 from graph.extraction.showing import SOURCE as MODEL
+from graph.mentions import DETECTOR as MENTION
 from ingest.spool import Json
 from ingest.sql.records import AliasRecord, EntityRecord, EvidenceRecord, VersionRecord
 
@@ -99,6 +100,7 @@ def claim(record: EvidenceRecord, start: End, end: End) -> Claim:
         None if record.to_id == record.document_id else end,
         None if record.from_id == record.document_id else start,
         span=record.span,
+        optional=record.detector == MENTION,  # No claim can be a team's mention, for one. The scan finds it again.
         **record.model_dump(
             include={"evidence_type", "confidence", "detected_by", "detector", "since", "until", "standing", "relation"}
         ),

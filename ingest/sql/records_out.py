@@ -62,12 +62,9 @@ def records_of(
         ]
         if kept:
             id_ = evidence[0]["relationship_id"]
-            yield (
-                "fact",
-                FactRecord(
-                    id=sheet.id(id_), evidence=kept, marks=marked(id_, tables.RELATIONSHIPS, tables.BELIEF_LINKS)
-                ),
-            )
+            own = marked(id_, tables.RELATIONSHIPS, tables.BELIEF_LINKS)
+            roles = {role: mark for role in rows.roles.get(id_, ()) if (mark := marks(spool, tables.ROLES, role))}
+            yield "fact", FactRecord(id=sheet.id(id_), evidence=kept, marks=own, roles=roles)
 
 
 def _standing(evidence: Sequence[Json]) -> list[Json]:

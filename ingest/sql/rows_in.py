@@ -1,18 +1,20 @@
 """What one row of the nine tables says, as a draft. Pure. A row that cannot be right raises InvalidInput."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from functools import lru_cache
 from typing import Any, TypeVar, cast, get_args
 
 from graph import aliases
 from graph.beliefs.wording import BeliefType, copied_belief
 from graph.drafts import Alias, Author, DetectedBy, DocumentDraft, EntityDraft, EvidenceType, Key, Placeholder
 from graph.errors import InvalidInput
-from graph.ontology import entity_type_name, relationship_type_name
+from graph.ontology import entity_type_name, load_ontology, relationship_type_name
 from graph.statements import STANCES, statement_draft
 from ingest.spool import Json
 from ingest.sql.layout import UNREADABLE
-from ingest.sql.tables import BELIEF_STATUSES
+from ingest.sql.tables import ALIAS_TYPES, BELIEF_STATUSES, DOCUMENT_TYPES, SOURCES
+from ingest.tables import column_key
 
 T = TypeVar("T")
 
@@ -28,13 +30,19 @@ def needed(row: Json, column: str) -> Any:
     return row[column]
 
 
+def respelt(written: str, names: Iterable[str]) -> str:
+    """The name that differs from it only in case and spacing, as `pull_request` does from `PullRequest`; or itself."""
+    key = column_key(written)
+    return next((name for name in names if column_key(name) == key), written.strip())
+
+
 def word(row: Json, column: str, choices: Sequence[T], default: T | None = None) -> T:
     """One of the choices, however it is capitalised."""
     if default is not None and column not in row:
         return default
-    written = needed(row, column).strip().lower().replace("-", "_").replace(" ", "_")
+    written = column_key(needed(row, column))
     for choice in choices:
-        if str(choice).lower() == written:
+        if column_key(str(choice)) == written:
             return choice
     raise InvalidInput(f"{column} is {row[column][:60]!r}; use {', '.join(map(str, choices))}")
 
@@ -53,24 +61,28 @@ def evidence_type(row: Json) -> EvidenceType:
     return cast("EvidenceType", word(row, "evidence_type", ("link", "text_span", "api_field"), "text_span"))
 
 
+@lru_cache(maxsize=256)
+def _entity_type(written: str) -> str:
+    return entity_type_name(respelt(written, (*load_ontology().entity_types, *DOCUMENT_TYPES)))
+
+
+@lru_cache(maxsize=256)
 def fact_type(written: str) -> tuple[str, str | None]:
     """The type, and the row's own name for it if that can be no type's."""
     try:
-        return relationship_type_name(written), None
+        return relationship_type_name(respelt(written, load_ontology().relationship_types)), None
     except InvalidInput:
         return "RELATES_TO", written.strip()
 
 
 def key_of(row: Json) -> Key:
     """Of an entity or a document. With no source id, its own id stands in."""
-    type_ = entity_type_name(needed(row, "type"))
-    return Key(
-        _ENTITY_TYPES.get(type_, type_), row.get("source", SOURCE).strip() or SOURCE, row.get("source_id") or row["id"]
-    )
+    type_, source = _entity_type(needed(row, "type")), respelt(row.get("source", ""), SOURCES)
+    return Key(_ENTITY_TYPES.get(type_, type_), source or SOURCE, row.get("source_id") or row["id"])
 
 
 def alias(row: Json) -> Alias:
-    return Alias(needed(row, "alias_type").strip().lower(), needed(row, "value"))
+    return Alias(respelt(needed(row, "alias_type"), ALIAS_TYPES).lower(), needed(row, "value"))
 
 
 def placeholder(row: Json) -> Placeholder | None:
@@ -99,6 +111,11 @@ def entity(row: Json, key: Key) -> EntityDraft:
     )
 
 
+def uncut(name: str, whole: str) -> str:
+    """A row's name, or the whole one if that is only what an export shortened it from."""
+    return whole if len(name) >= 200 and whole.startswith(name) else name
+
+
 def belief(row: Json, origin: str) -> EntityDraft:
     type_ = cast("BeliefType", word(row, "belief_type", get_args(BeliefType)))
     status = word(row, "status", (*BELIEF_STATUSES, "candidate"), "active")
@@ -118,7 +135,7 @@ def document(row: Json, key: Key, text: str | None) -> DocumentDraft:
         labels=tuple(one for one in labels if isinstance(one, str)) if isinstance(labels, list) else (),
         metadata=metadata,
         author=None if author == Author() else author,
-        document_type=entity_type_name(needed(row, "type")),
+        document_type=_entity_type(needed(row, "type")),
         updated_at=row.get("updated_at", row.get("created_at")),
         keep_audience=True,
     )

@@ -32,6 +32,7 @@ class RowWriter:
         self._stock, self._sheet, self._origin, self._now = stock, sheet, origin, times.now()
         self._placed: dict[str, Placed] = {}
         self.theirs: set[str] = set()  # The entities for which another's rows stand.
+        self.roles: dict[str, list[str]] = {}  # By fact, the ids that its rows in document_entities have if written.
 
     def write(self) -> None:
         for beliefs in (False, True):  # A belief refers to its document.
@@ -178,6 +179,7 @@ class RowWriter:
     def _roles(self, edge: Json, document: str, end: Placed) -> None:
         for name in roles_of(edge["relationship_type"], end.type):
             role = {"id": derived_id(edge["id"], name), "created_at": edge["created_at"]}
+            self.roles.setdefault(edge["id"], []).append(self._sheet.id(role["id"]))
             self._add(tables.ROLES, role, document_id=document, entity_id=end.entity, role=name)
 
 

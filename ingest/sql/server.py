@@ -173,7 +173,8 @@ def _translated() -> Iterator[None]:
         if code in _BAD_ROW:
             raise RowRefused(said) from error
         if 2000 <= code < 3000 or code in (0, 1040, 1205, 1213):  # The client's own, a full server, or a lock.
-            tls = "; name its CA with ssl-ca, or choose another ssl-mode" if "SSL" in said else ""
+            cure = "use the host that its certificate names" if "mismatch" in said else "name its CA with ssl-ca"
+            tls = f"; {cure}, or choose another ssl-mode" if "SSL" in said else ""
             raise Unavailable(f"MySQL is not reachable: {said}{tls}") from error
         raise InvalidInput(f"MySQL answered: {said}") from error
     except OSError as error:

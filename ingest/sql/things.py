@@ -21,6 +21,10 @@ def faulty(table: Table, row: Json, error: Exception | str, spares: Key | None =
     return Problem(f"{table.name} {row.get('id', '')!r}: {error}", skipped=1, spares=spares)
 
 
+class Dangling(InvalidInput):
+    """A reference to a row that is not there."""
+
+
 @dataclass(slots=True)
 class Rows:
     """The rows that no record stands for, of one entity."""
@@ -39,6 +43,7 @@ class Things:
         self.aliases: dict[Key, list[Alias]] = defaultdict(list)  # Likewise.
         self.alias_holders: dict[str, End] = {}  # By the id of a row that a record stands for.
         self._orphans: set[str] = set()  # Rows in `entities` that were only there for a document's, which has gone.
+        self._dangling: dict[str, list[str]] = defaultdict(list)  # The rows that have each such fault.
         self.record = lru_cache(maxsize=4096)(self._record)
 
     def survey(self) -> Iterator[Problem]:
@@ -49,11 +54,22 @@ class Things:
                 try:
                     self._note_row(table, row)
                 except InvalidInput as error:
-                    yield faulty(table, row, error, self._key_if_any(table, row))
+                    yield from self.faults(table, row, error, self._key_if_any(table, row))
+
+    def faults(self, table: Table, row: Json, error: InvalidInput, spares: Key | None = None) -> Iterator[Problem]:
+        """One deletion may leave hundreds of rows dangling, so those are held back, for `dangling` to tell once."""
+        if isinstance(error, Dangling):
+            self._dangling[str(error)].append(f"{table.name} {row.get('id', '')!r}")
+        else:
+            yield faulty(table, row, error, spares)
+
+    def dangling(self) -> Iterator[Problem]:
+        for said, (first, *rest) in self._dangling.items():
+            yield Problem(f"{first}: {said}" + (f"; likewise {len(rest):,} more" if rest else ""), 1 + len(rest))
 
     def end(self, table: Table, id_: str | None) -> End:
         if (found := self._ends.get((table.name, id_ or ""))) is None:
-            raise InvalidInput(f"it refers to {(id_ or '')[:60]!r}, which is no readable row of {table.name}")
+            raise Dangling(f"it refers to {(id_ or '')[:60]!r}, which is no readable row of {table.name}")
         return found
 
     def either(self, kind: str | None, id_: str | None) -> End:
@@ -66,6 +82,11 @@ class Things:
         if id_ in self.recorded:
             return records_in.end(self.record(id_), alias_ids)
         return next(filter(None, (self._ends.get((table.name, id_)) for table in HOMES)), None)
+
+    def edited_twin(self, document: EntityRecord) -> Json | None:
+        """Its row in `entities`, if that has been edited."""
+        is_same = marks(self._spool, ENTITIES, document.id) == document.marks.get(ENTITIES.name)
+        return None if is_same else self._spool.get(ENTITIES.name, document.id)
 
     def _record(self, id_: str) -> EntityRecord:
         """Less the aliases whose rows have been changed or deleted."""
@@ -80,7 +101,7 @@ class Things:
             if now is None and home is DOCUMENTS:
                 self._orphans.add(record.id)
             return
-        self.recorded[record.id] = now != then
+        self.recorded[record.id] = now != then or (home is DOCUMENTS and self.edited_twin(record) is not None)
         end = (
             records_in.end(record)
             if record.placeholder or record.belief or not records_in.is_declared(record)

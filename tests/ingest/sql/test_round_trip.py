@@ -12,12 +12,14 @@ from graph.drafts import Alias, Assertion, Batch, Citation, Claim, DocumentDraft
 from graph.errors import InvalidInput, Unavailable
 from graph.extension import extend_ontology
 from graph.ids import entity_id
+from graph.mentions import Mention, replace_mentions
 from graph.merging import merge
 from graph.ontology import RelationshipType
 from graph.records import Scope
 from graph.review import decide_items
 from graph.statements import statement_draft
 from graph.times import DAY
+from graph.traversal import Listing
 from ingest.importer import import_source
 from ingest.jsonl.export import write_lines
 from ingest.stock import with_stock
@@ -140,7 +142,8 @@ async def test_all_comes_back_and_so_do_later_changes(filled, graph, keeper, sco
     assert (report.added, report.changed, report.removed, await graph.reader(copy).seq()) == (0, 0, 0, seq)
 
     notes = DocumentDraft(Key("doc", "manual", "notes"), "Notes", "Nobody has it.", latest=True)
-    await graph.write(scope, Batch([notes]))
+    by_eve = (Claim("AUTHORED_BY", thing("person", "Eve")),)
+    await graph.write(scope, Batch([notes, DocumentDraft(Key("doc", "manual", "roster"), "Roster", "", claims=by_eve)]))
     await graph.erase(scope, [entity_id(scope.workspace, thing("vendor", "Acme 🚀").key)])
     assert (await export()).tables["entities"]["deleted"] == 1
     await mirrored()
@@ -148,6 +151,9 @@ async def test_all_comes_back_and_so_do_later_changes(filled, graph, keeper, sco
 
     sql("UPDATE entities SET name = 'Crimson' WHERE name = 'red' AND type = 'team'")
     sql("UPDATE knowledge_documents SET title = 'Minutes' WHERE title = 'Notes'")
+    sql("DELETE e FROM relationship_evidence e JOIN knowledge_documents d ON d.id = document_id AND title = 'Roster'")
+    sql("UPDATE entities SET name = 'Renamed' WHERE source_id = 'roster'")
+    sql("DELETE FROM relationships WHERE to_id = (SELECT id FROM entities WHERE name = 'Eve')")
     sql("DELETE FROM entity_aliases WHERE value = 'ada2@acme.test'; DELETE FROM belief_links")
     await mirrored()
     reader = graph.reader(copy)
@@ -157,12 +163,36 @@ async def test_all_comes_back_and_so_do_later_changes(filled, graph, keeper, sco
         [],
     ]
     assert "CONSTRAINS" not in str(await contents(graph, copy.workspace))
+    (roster,) = await reader.resolve("Renamed")
+    assert sql("SELECT role FROM document_entities JOIN entities e ON e.id = entity_id AND name = 'Eve'") == [
+        ("author",)
+    ]
+    assert not (await graph.walker(copy).edge_pages([roster.id], Listing(include_ended=True), 5))[roster.id].items
 
     with pytest.raises(InvalidInput, match="is empty, and exporting it would delete"):
         await export(workspace=f"{scope.workspace}-empty", to=scope.workspace)
     sql("UPDATE throughline_records SET body = REPLACE(body, ':true', ':false') WHERE kind = 'state'")
     with pytest.raises(Unavailable, match="under way or was interrupted"):
         await mirrored()
+
+
+async def test_mentions_come_back_once_and_embedding_edits_nothing(
+    graph, keeper, scope, copy, sql, export, work_dir, tmp_path
+):
+    ada, keys = thing("person", "Ada"), [Key(type_, "manual", "one") for type_ in ("doc", "team")]
+    await graph.write(scope, Batch([DocumentDraft(key, key.type, "Ask Ada.") for key in keys], [ada]), strict=True)
+    documents = await graph.reader(scope).entities([entity_id(scope.workspace, key) for key in keys])
+    mention = Mention(entity_id(scope.workspace, ada.key), "ada", 4, 7, 0.8, None)
+    found = {one.version_id: [mention] for one in documents.values()}
+    await graph.transact(scope, partial(replace_mentions, found=found))
+
+    await export()
+    assert (await import_source(keeper, copy, sql.address.url, work_dir)).problems == []
+    assert '"MENTIONS"' in str((await contents(graph, copy.workspace))["relationships"])
+    sql("UPDATE knowledge_chunks SET embedding_model = 'another'")
+    assert (await import_source(keeper, copy, sql.address.url, work_dir)).changed == 0
+    counts = await with_stock(graph, scope.workspace, work_dir, False, partial(write_lines, path=tmp_path / "lines"))
+    assert counts["leftOut"] == {"mentions, which an import finds again": 2}
 
 
 async def test_without_our_table_and_as_json_lines_what_holds_now_comes_back(

@@ -1,6 +1,8 @@
 """Tables that a team made, and filled with plain INSERT statements."""
 
 from dataclasses import replace
+from datetime import date
+from decimal import Decimal
 from pathlib import Path
 
 import pytest
@@ -13,9 +15,10 @@ from ingest.importer import import_source
 from ingest.live.config_file import BadConfig, parse
 from ingest.live.services import SERVICES
 from ingest.live.syncing import Means, run_source
-from ingest.sql import server
+from ingest.sql import rows_in, server
 from ingest.sql.address import Address
-from ingest.sql.tables import NINE
+from ingest.sql.layout import Column, Layout
+from ingest.sql.tables import CHUNKS, ENTITIES, NINE
 from tests.ingest.sql.contents import contents, differences
 
 
@@ -137,7 +140,9 @@ async def test_a_sync_brings_over_changes_and_deletions(
         DELETE FROM beliefs WHERE id = 'b_1'; DELETE FROM document_entities WHERE id = 'o_1'""")
     problems = (await sync()).problems
     assert "relationships 'r_odd': confidence is 7.0; use a value from 0 to 1" in problems
-    assert "relationships 'r_own': it refers to 'e_vendor', which is no readable row of entities" in problems
+    assert [one for one in problems if "e_vendor" in one] == [
+        "entity_aliases 'a_2': it refers to 'e_vendor', which is no readable row of entities; likewise 2 more"
+    ]
     names = ("Basket", "Cart", "ada@new.test", "ada@acme.test", vendor.name)
     assert [len(await reader.resolve(name)) for name in names] == [1, 0, 1, 0, 0]
     now = await by_id("r_now")
@@ -206,8 +211,37 @@ async def test_tls_is_verified_against_the_ca_that_is_named(theirs, take, mysql_
     assert "no row has the workspace_id 'none'" in (await take(replace(address, tls="verify_ca").url)).problems
     with pytest.raises(InvalidInput, match="Access denied"):
         await take(replace(address, tls="disabled").url)
-    with pytest.raises(Unavailable, match="mismatch"):  # Its certificate names no host.
+    with pytest.raises(Unavailable, match="use the host that its certificate names"):  # It names none.
         await take(replace(address, tls="verify_identity").url)
+
+
+MARCH = 1_709_251_200_000_000
+
+
+@pytest.mark.parametrize(
+    ("table", "column", "held", "expected"),
+    [
+        *(
+            (ENTITIES, "updated_at", held, MARCH)
+            for held in (date(2024, 3, 1), 1709251200, 1709251200000, MARCH, "1709251200", "20240301")
+        ),
+        (ENTITIES, "updated_at", Decimal("1709251200.500"), MARCH + 500_000),
+        (ENTITIES, "metadata_json", "{not JSON", {"value": "{not JSON"}),
+        *((CHUNKS, "keywords", held, ["a", "b"]) for held in ("a, b", '"a, b"', '["a", "b"]', '{"a": 2, "b": 1}')),
+        (CHUNKS, "keywords", "null", []),
+    ],
+)
+def test_a_value_is_read_from_a_column_of_any_type(table, column, held, expected):
+    layout = Layout(table, [Column(name, "text", None, True, "") for name in table.columns])
+    assert layout.read(dict.fromkeys(table.columns) | {column: held}) == {column: expected}
+
+
+def test_a_known_name_is_read_in_any_spelling():
+    assert rows_in.key_of({"type": "PullRequest", "source": "GitHub", "id": "A"}) == Key("pull_request", "github", "A")
+    assert rows_in.key_of({"type": "DocPage", "source": "Wiki", "id": "A"}) == Key("page", "Wiki", "A")
+    assert [rows_in.fact_type(name)[0] for name in ("dependsOn", "Owned By")] == ["DEPENDS_ON", "OWNED_BY"]
+    assert rows_in.evidence_type({"evidence_type": "TextSpan"}) == "text_span"
+    assert rows_in.alias({"alias_type": "RepoURL", "value": "a/b"}).type == "repo_url"
 
 
 @pytest.mark.parametrize(
