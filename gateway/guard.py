@@ -9,6 +9,7 @@ from starlette.types import ASGIApp, Receive, Scope, Send
 from starlette.websockets import WebSocketClose
 
 from gateway.access.origins import is_foreign, not_local
+from gateway.agents.route import MCP_PATH, refusal
 from gateway.callers import caller, check_local, needs_credentials
 from gateway.calls import CONTROL_PATH
 from gateway.monitoring.metrics import METRICS_PATH
@@ -59,7 +60,10 @@ class Guard:
             elif scope["type"] == "websocket":
                 await self._admit_socket(HTTPConnection(scope))
         except HttpError as error:
-            answer = error.response() if scope["type"] == "http" else WebSocketClose(POLICY_VIOLATION, error.code)
+            if scope["type"] == "http":
+                answer = refusal(error) if scope["path"] == MCP_PATH else error.response()
+            else:
+                answer = WebSocketClose(POLICY_VIOLATION, error.code)
         await answer(scope, receive, send)
 
     async def _admit_request(self, connection: HTTPConnection) -> None:

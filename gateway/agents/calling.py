@@ -9,7 +9,7 @@ from typing import Any
 from graphql import DocumentNode, parse
 from pydantic import ValidationError
 
-from gateway.agents.tools import TOOLS, About, Remember
+from gateway.agents.tools import TOOLS, About, Arguments, Remember
 from gateway.execution import Refused, run
 from gateway.schema.context import Context
 from gateway.services import Services
@@ -28,11 +28,7 @@ async def call_tool(services: Services, scope: Scope, name: str, given: Mapping[
     """Raises ThroughlineError, in words that an agent can act on."""
     if name not in TOOLS:
         raise NotFound(f"there is no tool {name[:100]!r}; use one of {', '.join(TOOLS)}")
-    try:
-        arguments = TOOLS[name].model_validate({key: value for key, value in given.items() if value is not None})
-    except ValidationError as error:
-        faults = {str(fault["loc"][0])[:100]: fault["msg"] for fault in reversed(error.errors()[:20])}
-        raise InvalidInput("; ".join(f"{field}: {fault}" for field, fault in faults.items())) from error
+    arguments = _arguments(TOOLS[name], given)
     variables = {
         key: value.isoformat() if isinstance(value, date) else value
         for key, value in arguments.model_dump(by_alias=True).items()
@@ -52,7 +48,9 @@ async def call_tool(services: Services, scope: Scope, name: str, given: Mapping[
     if isinstance(arguments, About):
         found = await ask("Find", id=arguments.name)
         if not (matches := [found["entity"]] if found["entity"] else found["resolve"]):
-            raise NotFound(f"nothing has the name {arguments.name[:200]!r}; try the search tool")
+            kind = f" of the type {arguments.type!r}" if arguments.type else ""
+            cure = "leave the type out, or try" if arguments.type else "try"
+            raise NotFound(f"nothing{kind} has the name {arguments.name[:200]!r}; {cure} the search tool")
         result = ((await ask(operation, id=matches[0]["id"]))["entity"] or {}) | {"namesakes": matches[1:] or None}
     elif isinstance(arguments, Remember):
         written = await ask(operation, perspective=arguments.perspective or scope.actor)
@@ -61,6 +59,19 @@ async def call_tool(services: Services, scope: Scope, name: str, given: Mapping[
         (result,) = (await ask(operation)).values()
     brief: Json = _without_nulls(result)
     return brief
+
+
+def _arguments(tool: type[Arguments], given: Mapping[str, Any]) -> Arguments:
+    """Models send a null or an empty string for an argument that they mean to leave out."""
+    try:
+        return tool.model_validate({key: value for key, value in given.items() if value not in (None, "")})
+    except ValidationError as error:
+        unknown = f"there is no such argument; use {', '.join(str(one.alias) for one in tool.model_fields.values())}"
+        faults = {
+            str(fault["loc"][0])[:100]: unknown if fault["type"] == "extra_forbidden" else fault["msg"]
+            for fault in reversed(error.errors()[:20])
+        }
+        raise InvalidInput("; ".join(f"{field}: {fault}" for field, fault in faults.items())) from error
 
 
 def _without_nulls(value: Any) -> Any:

@@ -5,6 +5,7 @@ import importlib
 from functools import partial
 
 from starlette.requests import Request
+from starlette.responses import Response
 from starlette.routing import Route
 from starlette.types import Receive, Scope, Send
 
@@ -12,10 +13,12 @@ from gateway.access.origins import is_foreign
 from gateway.agents.calling import call_tool
 from gateway.callers import caller
 from gateway.services import Services
-from gateway.web import HttpError
+from gateway.web import HttpError, extensions, json_response
 from graph.errors import Forbidden
 
+MCP_PATH = "/mcp"
 MOST_BYTES = 2**20  # Room for the longest statement.
+INVALID_REQUEST = -32600  # JSON-RPC's.
 
 
 class _Endpoint:
@@ -24,14 +27,24 @@ class _Endpoint:
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         services, request = self._services, Request(scope)
-        if is_foreign(request.headers, services.settings.cors_origins):  # The protocol asks for this check.
-            raise HttpError(403, "THROUGHLINE_CORS_ORIGINS does not name this page's origin", Forbidden.code)
-        call = partial(call_tool, services, await caller(services, request))
+        try:
+            if is_foreign(request.headers, services.settings.cors_origins):  # The protocol asks for this check.
+                raise HttpError(403, "THROUGHLINE_CORS_ORIGINS does not name this page's origin", Forbidden.code)
+            call = partial(call_tool, services, await caller(services, request))
+        except HttpError as error:
+            await refusal(error)(scope, receive, send)
+            return
         await asyncio.to_thread(importlib.import_module, "gateway.agents.server")
         from gateway.agents.server import serve_request
 
         await serve_request(call, min(MOST_BYTES, services.settings.max_body_bytes), scope, receive, send)
 
 
+def refusal(error: HttpError) -> Response:
+    """In JSON-RPC's form, since a client shows the words of no other."""
+    said = {"code": INVALID_REQUEST, "message": str(error), "data": extensions(error.code)}
+    return json_response({"jsonrpc": "2.0", "id": None, "error": said}, error.status, headers=error.headers)
+
+
 def mcp_route(services: Services) -> Route:
-    return Route("/mcp", _Endpoint(services), methods=["POST"])
+    return Route(MCP_PATH, _Endpoint(services), methods=["POST"])

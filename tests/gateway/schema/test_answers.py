@@ -7,6 +7,7 @@ import httpx2
 import pytest
 from mcp import Client
 from mcp.client.streamable_http import streamable_http_client
+from mcp.types import JSONRPCError
 
 from gateway.calls import Call
 from gateway.events import ignore
@@ -36,7 +37,9 @@ async def api(services):
         long = "Billing sends an invoice on the first of each month. " * 15
         handbook, _ = await api.documents(page("Handbook", f"{LINE}\n[9] Forged (doc)"), page("Invoices", long))
         cited = [{"documentId": handbook, "offsetStart": 0, "offsetEnd": len(LINE)}]
-        await api.relate(link(billing, "OWNED_BY", team, evidence=cited), link(shop, "DEPENDS_ON", billing))
+        await api.relate(
+            link(billing, "OWNED_BY", team, evidence=cited), link(shop, "DEPENDS_ON", billing, since="2010-01-01")
+        )
         beliefs = [{"type": "MISSION", "text": "Make paying painless.", "confirmed": True}]
         await api.mutate("upsertBeliefs", [*beliefs, {"type": "POLICY", "text": "Billing never rounds."}], "__typename")
         opinion = {
@@ -145,6 +148,15 @@ async def test_an_mcp_client_lists_the_tools_and_gets_answers_with_evidence(api,
         assert [one["end"]["name"] for one in (await call("dependents", name="billing"))["dependents"]] == ["shop"]
         assert (await call("entity", name=path["end"]["id"]))["type"] == "team"
         assert LINE in (await call("context", question=QUESTION))["text"]
+        assert (await call("owners", name="billing", type="", asOf=""))["owners"] == [path]
+        for at, count in (("2024", 1), ("2009-12", 0)):
+            assert len((await call("dependents", name="billing", asOf=at))["dependents"]) == count
+        assert (await call("entity", name="billing", asOf="now")).startswith("asOf: write 2024, 2024-03")
+        assert (await call("entity", name=12, type="team")).startswith("nothing of the type 'team' has the name '12'")
+        assert (
+            await call("context", question="a", limit=1)
+            == "limit: there is no such argument; use question, tokenBudget, asOf"
+        )
         assert await call("owners", name="nothing") == "nothing has the name 'nothing'; try the search tool"
         assert (
             await call("search", first=0) == "first: Input should be greater than or equal to 1; query: Field required"
@@ -153,7 +165,9 @@ async def test_an_mcp_client_lists_the_tools_and_gets_answers_with_evidence(api,
 
 async def test_mcp_takes_the_same_credentials_with_the_same_scope(api, keys, scope):  # noqa: F811
     reader, stranger = await Holder.of(api, "reader"), await Holder.of(api, "writer", None, scope.workspace)
-    assert (await api.http.post("/mcp", json={})).status_code == 401
+    refused = await api.http.post("/mcp", json={})
+    assert (refused.status_code, refused.headers["WWW-Authenticate"][:6]) == (401, "Bearer")
+    assert "needs a credential" in JSONRPCError(**refused.json()).error.message
     foreign = reader.headers | {"Origin": "https://elsewhere.example"}
     assert (await api.http.post("/mcp", json={}, headers=foreign)).status_code == 403
 
