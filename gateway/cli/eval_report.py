@@ -36,7 +36,9 @@ def _show_edges(outcomes: Sequence[EdgeOutcome]) -> None:
     _list(
         "Missing edges",
         [
-            one.edge.key + "".join(f"; nothing has the name {name!r}" for name in one.unresolved)
+            one.edge.key
+            + "".join(f"; nothing has the name {name!r}" for name in one.unresolved)
+            + ("" if one.is_known_type else "; the ontology has no such type")
             for one in outcomes
             if not one.detected_by
         ],

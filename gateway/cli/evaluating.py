@@ -108,6 +108,8 @@ def eval_command(
     failures = [failure for threshold in thresholds for failure in threshold.failures(asked.outcomes)]
     failures += drift.failures if drift else []
     failures += edges.precision_failures(run.precision) if targets else []
+    if targets and not run.precision:
+        note("--precision-targets checked nothing, since no relationship has been judged.")
     if edge_recall is not None and recall["recall"] < edge_recall - gates.ROUNDING:
         failures.append(f"edges: recall is {recall['recall']:.3f}, below {edge_recall:g}")
     questions = {"modes": by_mode(asked.outcomes), **asked.model_dump()}

@@ -7,6 +7,7 @@ from gateway.evaluation.naming import Names
 from gateway.evaluation.suite import EdgeOutcome, ExpectedEdge
 from graph.records import Scope, When
 from graph.store import Graph
+from ingest.tables import column_key
 
 
 async def look_for(graph: Graph, scope: Scope, expected: Sequence[ExpectedEdge]) -> list[EdgeOutcome]:
@@ -14,19 +15,30 @@ async def look_for(graph: Graph, scope: Scope, expected: Sequence[ExpectedEdge])
         return []
     reader = graph.reader(scope)
     names = await Names.look_up(reader, (name for one in expected for name in (one.from_, one.to)))
-    symmetric = {name for name, kind in (await reader.ontology()).relationship_types.items() if kind.symmetric}
+    kinds = (await reader.ontology()).relationship_types
+    spellings = {column_key(name): name for name in kinds}
     outcomes = []
-    for one in expected:
+    for written in expected:
+        key = column_key(written.type)
+        one = (
+            written if written.type in kinds else written.model_copy(update={"type": spellings.get(key, written.type)})
+        )
+        kind = kinds.get(one.type)
         starts, ends = ({entity.id for entity in names.meaning(name, one.as_of)} for name in (one.from_, one.to))
         between = await graph.walker(scope, When(one.as_of)).between(product(starts, ends), None)
         found = [
             edge
             for edge in between
-            if one.type in (edge.relationship_type, (edge.relation or "").upper())
-            and (edge.from_id in starts or one.type in symmetric)
+            if (one.type == edge.relationship_type or key == column_key(edge.relation or ""))
+            and (edge.from_id in starts or (kind and kind.symmetric))
         ]
         unresolved = [name for name, ids in ((one.from_, starts), (one.to, ends)) if not ids]
         outcomes.append(
-            EdgeOutcome(edge=one, detected_by=found[0].detected_by if found else None, unresolved=unresolved)
+            EdgeOutcome(
+                edge=one,
+                detected_by=found[0].detected_by if found else None,
+                unresolved=unresolved,
+                is_known_type=bool(kind or found),
+            )
         )
     return outcomes

@@ -87,6 +87,7 @@ class EdgeOutcome(Model):
     edge: ExpectedEdge
     detected_by: str | None = None  # None if it is not there.
     unresolved: list[str] = []  # The ends that name nothing.
+    is_known_type: bool = True  # The ontology has it, or the edge has it as its relation.
 
 
 class Judged(Model):
