@@ -135,6 +135,17 @@ def _keep_models_within(found: list[Span]) -> list[Span]:
 
 
 def _join(found: list[Span]) -> list[Interval]:
+    """A time that only a model speaks of stays apart from one that it touches, or it would pass for a rule's."""
+    sure = [span for span in found if span.evidence["detected_by"] != "llm"]
+    if len(sure) in (0, len(found)):
+        return _runs(found)
+    sides: tuple[list[Span], list[Span]] = [], []
+    for span in found:
+        sides[any(other.start < span.end and span.start < other.end for other in sure)].append(span)
+    return sorted((one for side in sides for one in _runs(side)), key=lambda one: one.start)
+
+
+def _runs(found: list[Span]) -> list[Interval]:
     runs: list[tuple[int, int, list[Evidence]]] = []
     for start, end, evidence in sorted(found, key=lambda span: span[:2]):
         if runs and start <= runs[-1][1]:

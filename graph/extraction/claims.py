@@ -6,10 +6,19 @@ from dataclasses import replace
 
 from graph.database import Row
 from graph.drafts import Claim, DocumentDraft, Key
-from graph.entities import load_ends
-from graph.evidence import claim_evidence, retract
+from graph.entities import end_id, load_ends
+from graph.evidence import ACCEPT_FROM, claim_evidence, retract
 from graph.records import ChunkRecord, DocumentRecord
 from graph.write import Write
+
+NEEDS_REVIEW = ACCEPT_FROM - 0.01
+
+
+def _a_models(write: Write, claim: Claim) -> Claim:
+    """What a person has confirmed, only a person retires."""
+    earlier = write.entities[end_id(write.scope.workspace, claim.end)] if claim.end else None
+    most = NEEDS_REVIEW if claim.type == "SUPERSEDES" and earlier and earlier.get("confirmed_at") else 1.0
+    return replace(claim, detected_by="llm", confidence=min(claim.confidence, most))
 
 
 async def replace_claims(
@@ -31,7 +40,7 @@ async def replace_claims(
     for chunk in chunks:
         # An import would keep a type that the ontology lacks. A model may not add one.
         allowed = (one for one in claims.get(chunk.id, ()) if one.type in write.ontology.relationship_types)
-        said = replace(draft, claims=tuple(replace(one, detected_by="llm") for one in allowed))
+        said = replace(draft, claims=tuple(_a_models(write, one) for one in allowed))
         made |= claim_evidence(
             write, document.id, version, said, [{"id": chunk.id, "offset_end": chunk.offset_end}], by
         )

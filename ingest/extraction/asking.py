@@ -2,10 +2,9 @@
 
 import asyncio
 import re
-import time
 from collections.abc import Sequence
 
-from graph.errors import InvalidInput, Unavailable
+from graph.errors import InvalidInput
 from graph.extraction.known import Known
 from graph.ids import own_id
 from graph.records import ChunkRecord, DocumentRecord
@@ -13,7 +12,7 @@ from ingest.extraction.budget import Budget
 from ingest.extraction.prompt import Prompt
 from ingest.extraction.reply import Reply
 from search.estimates import estimate_tokens
-from search.providers.calls import TooLarge
+from search.providers.calls import TimedOut, TooLarge
 from search.providers.chat import Chat, Messages
 
 HALVINGS = 2  # Of a chunk whose reply is cut off.
@@ -51,12 +50,10 @@ class Asker:
     async def _ask(self, prompt: Prompt, messages: Messages) -> Reply:
         sent = prompt.tokens_of(messages)
         async with self._room, self._budget.reserving(sent + self._chat.most_output) as receipt:
-            started = time.monotonic()
             try:
                 done = await self._chat.complete(messages, prompt.schema)
-            except Unavailable:
-                if time.monotonic() - started >= self._chat.seconds:  # The server may have gone on, and charged for it.
-                    receipt.tokens = sent + self._chat.most_output
+            except TimedOut:
+                receipt.tokens = sent + self._chat.most_output
                 raise
             receipt.tokens = done.tokens or sent + estimate_tokens(done.text)
         self.requests += 1

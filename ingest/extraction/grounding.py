@@ -15,7 +15,6 @@ from ingest.extraction.passage import Passage, spelling
 from ingest.extraction.prompt import THIS_DOCUMENT, Prompt
 from ingest.extraction.reply import Reply, Said, SaidBelief, SaidEntity, SaidRelationship
 
-NEEDS_REVIEW = ACCEPT_FROM - 0.01
 SHORTEST_BELIEF = 2  # Words that carry it.
 
 
@@ -82,7 +81,7 @@ class Grounding:
             raise _Dropped("no name")
         if said.confidence < ACCEPT_FROM and isinstance(meant.end, Existing):
             meant = meant._replace(end=Existing(meant.end.id))
-        for name in (said.name, *said.aliases):
+        for name in (said.name, *(one for one in said.aliases if not self.names.is_taken(one))):
             self._listed.setdefault(spelling(name), (meant, said.confidence if meant.is_new else 1.0))
         if meant.end is not None:
             yield self._claim(None, "MENTIONS", meant.end, said)
@@ -127,9 +126,7 @@ class Grounding:
         earlier = Existing(stored.id) if stored else self._drafted(said.type, span)
         if isinstance(earlier, EntityDraft) and earlier.key == belief.key:
             raise _Dropped("ontology")
-        # What a person has confirmed, only a person retires.
-        most = min(said.confidence, NEEDS_REVIEW if stored and stored.confirmed_at else 1.0)
-        yield self._claim(belief, "SUPERSEDES", earlier, said.supersedes, most)
+        yield self._claim(belief, "SUPERSEDES", earlier, said.supersedes, said.confidence)
 
     def _drafted(self, type_: str, span: tuple[int, int]) -> EntityDraft:
         """In the text's own words. A belief that is on record keeps its topic."""

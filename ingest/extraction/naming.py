@@ -40,7 +40,12 @@ class Names:
         self.itself = Meant(None, document.type, document.id)
         self._holders: dict[str, dict[str, EntityRecord]] = defaultdict(dict)
         self._ruled: set[tuple[str, str]] = set()  # The names that entities have from others than a model.
+        self._called: dict[str, str] = {}  # What the passage calls those whose own names it lacks.
         for one in known:
+            if one.entity.source == SOURCE and not passage.names(one.entity.name):
+                if one.entity.audience is not None:  # Its name is its id, and would be shown with this document.
+                    continue
+                self._called[one.entity.id] = one.alias
             for spelt in {spelling(one.key), spelling(one.entity.name)}:
                 self._holders[spelt][one.entity.id] = one.entity
                 if one.alias_type != aliases.MODEL:
@@ -69,6 +74,9 @@ class Names:
         known = tuple(Alias(aliases.MODEL, one) for one in free if spelling(one) != spelling(spoken[0]))
         return Meant(EntityDraft(key, _tidy(spoken[0]), known), type_, " ".join(key), is_new=True)
 
+    def is_taken(self, name: str) -> bool:
+        return spelling(name) in self._holders
+
     def _is_name(self, name: str) -> bool:
         short = len(name) <= LONGEST_SPELLING and spelling(name).count(" ") <= LONGEST_NAME
         return short and self._passage.names(name)
@@ -95,7 +103,7 @@ class Names:
             return self.itself
         if entity.source == SOURCE:  # As a draft, so that its name rests on this evidence too.
             key = Key(entity.type, SOURCE, entity.source_id)
-            return Meant(EntityDraft(key, entity.name, known), entity.type, " ".join(key))
+            return Meant(EntityDraft(key, self._called.get(entity.id, entity.name), known), entity.type, " ".join(key))
         return Meant(Existing(entity.id, known), None if entity.placeholder else entity.type, entity.id)
 
 

@@ -51,10 +51,17 @@ class Passage:
             return None
         if (at := self._lines[0].find(f"{spelt} ")) < 0:
             return None
-        if (start := text.find(quote)) >= 0:
-            return self._start + start, self._start + start + len(quote)
+        within = {inside for word in words for inside in range(word.start + 1, word.end)}
+        for found in re.finditer(r"\s+".join(map(re.escape, quote.split())), text, re.IGNORECASE):
+            if within.isdisjoint(found.span()):
+                return self._start + found.start(), self._start + found.end()
         first = self._lines[0].count(" ", 0, at)
         start, end = words[first].start, words[first + spelt.count(" ") - 1].end
+        own = words_of(quote)
+        for sign in reversed(quote[: own[0].start]):  # Such as the $ of $5, and below the % of 5%.
+            start -= text[start - 1 : start] == sign
+        for sign in quote[own[-1].end :]:
+            end += text[end : end + 1] == sign
         if _CLOSING.search(quote[-2:]) and (closing := _CLOSING.match(text, end)):
             end = closing.end()
         return self._start + start, self._start + end

@@ -22,6 +22,7 @@ from ingest.extraction.naming import Names
 from ingest.extraction.passage import Passage
 from ingest.extraction.prompt import LONGEST_TITLE, Prompt
 from ingest.extraction.reply import Reply
+from search.providers.calls import TimedOut
 from search.providers.chat import Chat
 
 ACTOR = "extraction"
@@ -86,7 +87,9 @@ class Turn:
             self._tally.accepted += bands["accepted"]
             self._tally.proposed += bands["proposed"]
         for error in errors:
-            if not isinstance(error, InvalidInput):
+            # A second time-out is the chunk's fault, so that one chunk cannot spend the whole budget.
+            is_repeated = isinstance(error, TimedOut) and str(error) == self._job.error
+            if not (isinstance(error, InvalidInput) or is_repeated):
                 raise error
         return str(errors[0]) if errors else None
 

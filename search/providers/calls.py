@@ -46,6 +46,10 @@ class TooLarge(InvalidInput):
     """Fewer or shorter texts may be taken."""
 
 
+class TimedOut(Unavailable):
+    """The provider may have gone on, and charged for it."""
+
+
 class Caller:
     """The SDKs' own retries are off: they cap a Retry-After, and forget it from one call to the next."""
 
@@ -69,7 +73,7 @@ class Caller:
                 self._weigh(answer, pause)
             except TimeoutError:
                 self._rest(pause, f"did not answer in {self._account.seconds:g} s")
-                break
+                raise TimedOut(self._cause) from None
             except ThroughlineError:
                 raise
             except Exception as error:  # Each SDK has its own for the network, and for an answer that it cannot read.

@@ -230,20 +230,20 @@ async def test_the_estimate_the_budget_the_cache_and_erasure(api, model, extract
     done = await extract(tight, most_tokens=7000)
     assert (done["requests"], done["tokens"]) == (3, 6000) and "of this run's 7,000 tokens" in done["stopped"]
     assert "of today's 6,000 tokens" in (await extract(tight | {"extract_daily_tokens": 6000}))["stopped"]
-    assert (await extract())["requests"] == estimate["requests"] - 3
+    assert (await extract(tight))["requests"] == estimate["requests"] - 3
 
     seq = await api.services.graph.reader(api.scope).seq()
-    assert (await extract())["chunks"] == 0
-    assert (await extract(dry_run=True, again=True))["requests"] == 0
-    again = await extract(again=True)
+    assert (await extract(tight))["chunks"] == 0
+    assert (await extract(tight, dry_run=True, again=True))["requests"] == 0
+    again = await extract(tight, again=True)
     assert (again["cached"], again["requests"]) == (estimate["chunks"], 0)
     assert await api.services.graph.reader(api.scope).seq() == seq
-    assert (await extract({"llm_model": "another"}, dry_run=True, again=True))["cached"] == 0
+    assert (await extract(tight | {"llm_model": "another"}, dry_run=True, again=True))["cached"] == 0
 
     await api.documents(
         page("Plan", sections.replace("Section 17 of", "Section 17, revised, of")), page("Note", "No more.")
     )
-    assert (await extract())["requests"] in (2, 3)
+    assert (await extract(tight))["requests"] in (2, 3)
     assert (await edges(api, note, "MENTIONS"))["MENTIONS", "Cedar"]["until"]
     await api.mutate("eraseSource", {"source": "manual"}, "erased")
     left = "MATCH (n:Reply|ExtractJob|Entity {workspace_id: $workspace}) RETURN n"
@@ -261,6 +261,31 @@ async def test_what_a_limited_document_says_stays_limited_and_steers_no_public_o
     await api.documents(page("Open", "We like falconry."))
     await extract()
     assert [one["name"] for one in model.asked[-1]["known"]] == ["Open"]
+
+
+async def test_a_name_does_not_reach_other_readers_through_its_alias(api, model, extract):
+    first, second = "The Acme Deal, or Falcon, is a project.", "Falcon is late."
+    model.respond = lambda said: reply(
+        [entity("Acme Deal", "project", first if first in said else second, aliases=["Falcon"])]
+    )
+    for documents in (
+        [page("A", first, audience=["legal"])],
+        [page("B", second, audience=["legal"])],
+        [page("B", second, audience=[])],
+    ):
+        await api.documents(*documents)
+        await extract()
+    outsider = api.services.graph.reader(type(api.scope)(api.scope.workspace, groups=()))
+    assert [(one.name, one.source_id) for one in await outsider.resolve("Falcon")] == [("Falcon", "falcon")]
+    assert not await outsider.resolve("Acme Deal")
+
+
+async def test_a_document_that_keeps_timing_out_is_given_up(api, model, extract):
+    await api.documents(page("Slow", TEXT))
+    model.seconds = 5
+    runs = [await extract({"llm_seconds": 0.05}) for _ in range(4)]
+    assert [(bool(one["stopped"]), one["waiting"]) for one in runs] == [(True, 1), (False, 1), (False, 1), (False, 0)]
+    assert runs[0]["tokens"] > 4096 and "did not answer" in runs[-1]["failures"][0]["error"]
 
 
 async def test_a_reasoning_models_options_are_learnt_from_its_complaints(api, model, extract):
