@@ -12,13 +12,20 @@ from search.words import STOP_WORDS
 TELLING_WORDS = 2  # A sentence with fewer, such as "Yes.", need share none with what it cites.
 LONGEST_RANGE = 20
 
-_NUMBERS = r"\d{1,4}(?:\s*[,;–-]\s*\d{1,4})*"
-_MARKER = re.compile(rf"`[^`\n]*`|[ \t]?[\[【]\^?({_NUMBERS})[\]】]")  # What stands in code is no marker.
-_MARKERS = rf"(?:[ \t]*[\[【]\^?{_NUMBERS}[\]】])*+"
-# It ends only once the next has begun, since a marker may follow its full stop.
+_NUMBERS = r"[1-9]\d{0,3}(?:\s*[,;–-]\s*\d{1,4})*"
+_OPENING = r"[\[【]\^? ?(?:(?i:source|item)s? )?"
+_MARKER = re.compile(rf"`[^`\n]*`|[ \t]?{_OPENING}({_NUMBERS}) ?[\]】]")  # What stands in code is no marker.
+_MARKERS = rf"(?:[ \t]*{_OPENING}{_NUMBERS} ?[\]】])*+"
+# It ends only once the next has begun, since a marker may follow its full stop. A lone letter is an initial.
 _SENTENCE = re.compile(
-    rf"(?s:.)*?(?:(?<![A-Z\s])(?<!\b[a-z\d])[.!?][\"'”’)*]*{_MARKERS}\s++|[。！？]{_MARKERS}\s*+|\n\s*+)(?=[^\[【])"
+    rf"(?s:.)*?(?:(?<!\s)(?<!\b[A-Za-z\d])[.!?][\"'”’)*]*{_MARKERS}\s++|[。！？]{_MARKERS}\s*+|\n\s*+)"
+    rf"(?=[^\[【]|(?!{_OPENING}\d)[\[【][^\]】]*[\]】])"
 )
+_FENCE = re.compile(r"^\s*(?:```|~~~)", re.MULTILINE)
+_SOURCES = re.compile(r"\W*(?:sources?|references?|citations?)\W*", re.IGNORECASE)
+_UNKNOWING = re.compile(r"\W*I (?:do not|don['’]t) know\W*", re.IGNORECASE)
+_UNSPACED = re.compile(r"[\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff]+")
+_HIRAGANA = re.compile(r"[\u3040-\u309f]")
 _PART = re.compile(r"[^\n]+?(?:[.!?](?=\s)|[。！？]|$)", re.MULTILINE)
 
 
@@ -29,7 +36,10 @@ class Citation:
 
 
 def _stems(text: str) -> set[str]:
-    return {stem(word.folded) for word in words_of(text) if word.folded not in STOP_WORDS}
+    """In a script without spaces, pairs of characters. Hiragana is left out, since it is mostly grammar."""
+    runs = _UNSPACED.findall(_HIRAGANA.sub(" ", text))
+    pairs = {run[at : at + 2] for run in runs for at in range(max(len(run) - 1, 1))}
+    return pairs | {stem(word.folded) for word in words_of(_UNSPACED.sub(" ", text)) if word.folded not in STOP_WORDS}
 
 
 def _numbers(written: str) -> list[int]:
@@ -49,6 +59,8 @@ class Checker:
         self._unread = self._held = self.text = ""
         self.citations: dict[int, Citation] = {}  # In the order of their first use.
         self.dropped = 0
+        self._said: set[str] = set()  # In all that has been read.
+        self._in_code = False
 
     def take(self, piece: str) -> str:
         """What can now be shown."""
@@ -74,7 +86,16 @@ class Checker:
         return shown
 
     def _checked(self, sentence: str) -> str:
-        said = _stems(_MARKER.sub(lambda match: "" if match[1] else match[0], sentence))
+        was_in_code = self._in_code
+        self._in_code ^= len(_FENCE.findall(sentence)) % 2 == 1
+        if was_in_code or self._in_code:
+            return sentence
+        bare = _MARKER.sub(lambda match: "" if match[1] else match[0], sentence)
+        if _UNKNOWING.fullmatch(bare):
+            return bare
+        is_list = bool(_SOURCES.fullmatch(bare)) or not words_of(bare)  # Of sources, for all that came before.
+        said = self._said if is_list else _stems(bare)
+        self._said |= said
         cited = stood = False
 
         def mended(match: re.Match[str]) -> str:
@@ -82,7 +103,7 @@ class Checker:
             if match[1] is None:
                 return match[0]
             numbers = _numbers(match[1])
-            kept = [number for number in numbers if self._stands(number, said)]
+            kept = [number for number in numbers if (said or not is_list) and self._stands(number, said)]
             cited, stood = True, stood or bool(kept)
             self.dropped += len(numbers) - len(kept)
             return (" " if kept and match[0][0].isspace() else "") + "".join(f"[{number}]" for number in kept)

@@ -24,6 +24,15 @@ GROUNDS = [
         ("十二週間です【2】。月は遠い[9]。", "十二週間です[2]。"),
         ("Yes [1].", "Yes [1]."),
         ("Nobody knows. Really [5].", ""),
+        ("I don't know [1].", ""),
+        ("I don't know.\n\n[1][2]", ""),
+        ("The moon is cheese.\n\nSources: [1]", ""),
+        ("Parents get leave.\n\nSources: [1]", "Parents get leave.\n\nSources: [1]"),
+        ("It is twelve weeks [Source 1] in the EU. Salaries double [9].", "It is twelve weeks [1] in the EU."),
+        ("Ask J. Doe in HR. Salaries double [9]. It is paid [ 1 ].", "Ask J. Doe in HR. It is paid [1]."),
+        ("It is paid [1]. [Note] Salaries double [9].", "It is paid [1]."),
+        ("月は遠いところです[2]。", ""),
+        ("Use weeks[0] [1].\n```\ny = b[7]\n```\nNo more [9].", "Use weeks[0] [1].\n```\ny = b[7]\n```"),
     ],
 )
 @pytest.mark.parametrize("size", [1, 4, 1000])
