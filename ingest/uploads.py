@@ -21,7 +21,7 @@ from ingest.connectors import folder
 from ingest.formats import EXPECTED_FILES
 from ingest.importer import Options
 from ingest.keeper import Keeper
-from ingest.sources import checked_origin
+from ingest.sources import ORIGIN_LENGTH, checked_origin
 from ingest.tracking import Label, import_tracked
 
 logger = logging.getLogger(__name__)
@@ -29,7 +29,7 @@ logger = logging.getLogger(__name__)
 MOST_FILES = 50_000
 MOST_WAITING = 8  # Uploads of one workspace that have not been imported yet.
 KEPT_SECONDS = 3600  # After an upload's last part.
-DEEPEST, LONGEST_NAME = 32, 200
+DEEPEST, LONGEST_NAME = 32, 255
 _FORBIDDEN = re.compile(r"[\x00-\x1f\x7f\\\ud800-\udfff]" + ("|:" if os.name == "nt" else ""))
 
 
@@ -48,6 +48,12 @@ def _steps(path: str) -> list[str]:
     if not plain or len(steps) > DEEPEST:
         raise InvalidInput(f"{path[:100]!r} is not a relative path of up to {DEEPEST} plain names with / between them")
     return steps
+
+
+def _origin_of(name: str) -> str:
+    """File names have spaces of other widths, and may be longer than an origin."""
+    origin = "upload/" + "".join(one if one.isprintable() else " " for one in name).replace(":", "_")
+    return origin if len(origin) <= ORIGIN_LENGTH else f"{origin[: ORIGIN_LENGTH - 9]}-{digest(name)[:8]}"
 
 
 class Uploads:
@@ -99,7 +105,7 @@ class Uploads:
         if name is None and len(tops) > 1:
             raise InvalidInput("an upload of several files or folders needs a name")
         shown = (name or tops[0].name).strip()
-        options = replace(options, origin=checked_origin(f"upload/{shown.replace(':', '_')}"))
+        options = replace(options, origin=checked_origin(_origin_of(shown)))
         taken = place.rename(place.parents[1] / f"importing-{import_id}")
         source = taken / tops[0].name if len(tops) == 1 else taken
 

@@ -39,6 +39,8 @@ async def test_files_sent_in_parts_are_imported_and_replace_the_last_upload_of_t
 
     await api.one(UPLOAD, i=files("two", ("notes/b.md", b"# B", 0)))
     assert (await imported(api, "two"))["counts"] == {"added": 0, "removed": 1}
+    await api.one(UPLOAD, i=files("wide", (f"9.41\u202fAM {'x' * 220}.md", b"# Notes", 0)))
+    assert (await imported(api, "wide"))["origin"].startswith("upload/9.41 AM xxx")
     await api.one(UPLOAD, i=files("three", ("photo.png", b"\x89PNG", 0)))
     assert (await imported(api, "three"))["error"].startswith("photo.png cannot be imported; send Markdown")
     await api.services.uploads.close()
@@ -47,7 +49,7 @@ async def test_files_sent_in_parts_are_imported_and_replace_the_last_upload_of_t
 
 async def test_a_part_that_cannot_be_right_is_refused(services, scope):
     async with Api.open(services, scope, max_upload_bytes=2000) as api:
-        for path in ("../a.md", "/a.md", "a//b.md", "a\\..\\b.md", "a/" * 40 + "b", "é" * 101):
+        for path in ("../a.md", "/a.md", "a//b.md", "a\\..\\b.md", "a/" * 40 + "b", "é" * 128):
             assert "not a relative path" in (await api.error(UPLOAD, i=files("one", (path, b"x", 0))))[1]
         assert "cannot start at 5" in (await api.error(UPLOAD, i=files("one", ("a.md", b"x", 5))))[1]
         assert (

@@ -35,10 +35,12 @@ interface Props {
   length?: number;
   /** With a `length`, how much of the start to leave out. */
   skip?: number;
+  isCode?: boolean;
 }
 
-export function Marked({ text, spans, length, skip = 0 }: Props) {
-  const { points, marks } = length ? withoutSigns(text, spans, skip) : { points: Array.from(text), marks: spans };
+export function Marked({ text, spans, length, skip = 0, isCode }: Props) {
+  const { points, marks } =
+    length && !isCode ? withoutSigns(text, spans, skip) : { points: Array.from(text), marks: spans };
   let [from, to] = [0, points.length];
   if (length && to > length) {
     const within = (start: number) => marks.filter((one) => one.start >= start && one.end <= start + length - LEAD);
@@ -80,7 +82,7 @@ export function MarkedLines({ text, spans }: Props) {
     .slice(0, MOST_LINES)
     .map(({ line, from, spans }) => (
       <p key={from} className="code">
-        <Marked text={line} spans={spans} length={LONGEST_LINE} />
+        <Marked text={line} spans={spans} length={LONGEST_LINE} isCode />
       </p>
     ));
 }

@@ -49,6 +49,7 @@ export function SearchView() {
     rerank && fused.isSuccess,
   );
   const shown = rerank && reranked.data ? reranked : fused;
+  const first = shown.data?.pages[0]?.search;
 
   if (!status.entities && !query) return <FirstSteps />;
   return (
@@ -96,9 +97,12 @@ export function SearchView() {
           <Facets query={query} filter={filter} ready={fused.isSuccess} />
           <div className="results">
             {rerank && reranked.error && <Failure error={reranked.error} retry={reranked.refetch} />}
+            {first && first.answers.length > 0 && <DirectAnswer key={query} result={first} />}
+            {status.languageModel && (
+              <CitedAnswer key={JSON.stringify([query, filter])} question={query} filter={filter} />
+            )}
             <Loaded from={shown} rows={5}>
               {({ pages }) => {
-                const first = pages[0]?.search;
                 const lost = new Set(pages.flatMap((page) => page.search.degraded));
                 return (
                   <>
@@ -112,10 +116,6 @@ export function SearchView() {
                       <Notice>
                         {counted(status.unindexedChunks, "passage")} still to index, so results may improve.
                       </Notice>
-                    )}
-                    {first && first.answers.length > 0 && <DirectAnswer key={query} result={first} />}
-                    {status.languageModel && (
-                      <CitedAnswer key={JSON.stringify([query, filter])} question={query} filter={filter} />
                     )}
                     {first?.hits.length === 0 && (
                       <Empty title="Nothing was found">

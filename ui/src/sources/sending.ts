@@ -1,6 +1,7 @@
 // Sends files in parts that fit a request, and has them imported.
 
 import { graphql, request } from "../api/client";
+import { shortened } from "../words";
 
 // Both in one operation, so that an upload of one part needs no second request to reach the same replica.
 const UPLOAD = graphql(`
@@ -18,7 +19,8 @@ export interface Chosen {
   file: File;
 }
 
-const isWanted = (name: string) => !name.startsWith(".") && name !== "node_modules";
+// macOS keeps a folder's icon in a file whose name ends with a carriage return.
+const isWanted = (name: string) => !name.startsWith(".") && name !== "node_modules" && name !== "Icon\r";
 
 export const chosen = (files: FileList | null): Chosen[] =>
   Array.from(files ?? [], (file) => ({ path: file.webkitRelativePath || file.name, file })).filter((one) =>
@@ -54,10 +56,14 @@ function base64(blob: Blob) {
   });
 }
 
-/** Loose files go by the first of their names, since a later upload of the same name replaces this one. */
+/** Loose files go by all of their names, since a later upload of the same name replaces this one. */
 function nameOf(files: Chosen[]) {
   const tops = [...new Set(files.map((one) => one.path.split("/")[0] ?? ""))].sort();
-  return tops.length > 1 ? `${tops[0]?.slice(0, 120)} and ${tops.length - 1} more` : null;
+  const sum = Array.from(tops.join("/")).reduce(
+    (sum, one) => (Math.imul(sum, 31) + (one.codePointAt(0) ?? 0)) >>> 0,
+    0,
+  );
+  return tops.length > 1 ? `${shortened(tops[0] ?? "", 120)} and ${tops.length - 1} more (${sum.toString(36)})` : null;
 }
 
 export async function send(files: Chosen[], includePrivate: boolean, onProgress: (share: number) => void) {
