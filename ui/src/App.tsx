@@ -1,7 +1,7 @@
 import { Compass, Database, Inbox, LogOut, MessageSquareQuote, Moon, Search, Sun, Waypoints } from "lucide-react";
 import { lazy, Suspense, useEffect } from "react";
 import { Link, Route, Switch, useLocation } from "wouter";
-import { ApiError, queries, useApi } from "./api/client";
+import { ApiError, queries, textOf, useApi } from "./api/client";
 import { storedKey, storeKey } from "./api/key";
 import { STATUS, StatusContext } from "./api/status";
 import { BeliefsView } from "./beliefs/BeliefsView";
@@ -44,9 +44,10 @@ export function App() {
       // A key may be revoked at any time.
       queries.getQueryCache().subscribe((event) => {
         const failed = event.type === "updated" && event.action.type === "error";
-        if (failed && isSignedOut(event.query.state.error) && !isSignedOut(error)) refetch({ cancelRefetch: false });
+        const isAnother = event.query.queryKey[0] !== textOf(STATUS);
+        if (failed && isAnother && isSignedOut(event.query.state.error)) refetch({ cancelRefetch: false });
       }),
-    [error, refetch],
+    [refetch],
   );
 
   if (isSignedOut(error)) return <SignIn />;

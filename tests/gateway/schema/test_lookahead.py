@@ -156,5 +156,5 @@ async def test_three_levels_take_one_statement_also_under_a_prefix_and_never_cro
     (scope, ids), prefixed = world, DEEP.replace("entity(", "entity: memoryEntity(")
     data, _ = await answer(services, scope, DEEP, {"id": ids[0]})
     assert await answer(services, scope, prefixed, {"id": ids[0]}, prefixed_schema("Memory")) == (data, [])
+    assert statements == ["parts/root"] * 2 and '{"from": {"name": "a"}}' in data
     assert await answer(services, Scope("another"), DEEP, {"id": ids[0]}) == ('{"entity": null}', [])
-    assert statements == ["parts/root"] * 3 and '{"from": {"name": "a"}}' in data

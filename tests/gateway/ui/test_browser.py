@@ -83,7 +83,8 @@ async def test_a_search_leads_through_its_rationale_to_the_words_that_were_cited
 
     await page.get_by_role("link", name="Open this query in GraphiQL").click()
     await expect(page.locator(".graphiql-editor-tool")).to_contain_text(world.handbook)
-    await page.locator(".graphiql-query-editor .CodeMirror-line").first.click()
+    await page.locator(".graphiql-query-editor .CodeMirror").click()
+    await page.keyboard.press("ControlOrMeta+Home")
     await page.keyboard.press("End")
     await page.keyboard.insert_text(" edited: __typename")
     await page.get_by_role("button", name="Execute query").click()
