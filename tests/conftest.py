@@ -28,10 +28,10 @@ OWN_ENGINES = ("test_cli.py", "test_engines.py", "test_downloads.py")
 
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
-    """Two halves of about the same length, which `./run test` runs side by side, each in order on its own engines."""
+    """Three parts, which `./run test` runs side by side, each in order on its own engines."""
     for item in items:
-        of_the_api = item.nodeid.startswith("tests/gateway/") and item.path.name not in OWN_ENGINES
-        item.add_marker(pytest.mark.xdist_group("api" if of_the_api else "rest"))
+        shared = "api" if item.nodeid.startswith("tests/gateway/") else "rest"
+        item.add_marker(pytest.mark.xdist_group("own" if item.path.name in OWN_ENGINES else shared))
 
 
 @pytest.fixture(scope="session")

@@ -75,6 +75,8 @@ def export_command(
     if format_ is Format.JSONL:
         _to_lines(settings, file, public)
         return
+    if public:
+        raise WrongCall("--public-only goes with a mysql:// URL or jsonl")
     result = perform_once(settings, "export", format=format_.value, origin=origin and origin.strip())
     _deliver(io.BytesIO(result["text"].encode()), file)  # UTF-8 and line feeds, whatever the locale and the platform.
 

@@ -327,6 +327,7 @@ def test_data_from_a_newer_release_is_refused_untouched(tmp_path):
         (["import"], "Missing argument"),
         (["import", "a", "b", "--origin", "both"], "one source"),
         (["export", "--format", "xml"], "graph-tsv"),
+        (["export", "--format", "graph-tsv", "--public-only"], "goes with a mysql:// URL or jsonl"),
         (["export", "--format", "graph-tsv", "--output", "no/such/folder.tsv"], "a folder that exists"),
         (["erase", "--origin", "a", "--everything", "--yes"], "exactly one"),
         (["erase", "--everything"], "add --yes"),
