@@ -18,8 +18,9 @@ async def eventually(condition):
 
 
 def is_running(process):
+    """A zombie keeps its sockets until its last thread has ended."""
     with suppress(psutil.NoSuchProcess):
-        return process.is_running() and process.status() != psutil.STATUS_ZOMBIE
+        return process.is_running() and (process.status() != psutil.STATUS_ZOMBIE or process.num_threads() > 1)
     return False
 
 

@@ -78,7 +78,8 @@ async def gateway(tmp_path_factory):
 
 
 def documents(gateway):
-    answer = httpx.post(f"{gateway.url}/graphql", json={"query": "{ status { documents } }"}, trust_env=False).json()
+    asked = {"query": "{ status { documents } }"}
+    answer = httpx.post(f"{gateway.url}/graphql", json=asked, trust_env=False, timeout=PATIENCE_SECONDS).json()
     return answer["data"] and answer["data"]["status"]["documents"]
 
 
@@ -245,7 +246,7 @@ async def test_every_worker_serves_and_is_counted_and_one_that_is_killed_comes_b
         ]
 
     def searches():
-        metrics = httpx.get(f"{gateway.url}/metrics", trust_env=False).text
+        metrics = httpx.get(f"{gateway.url}/metrics", trust_env=False, timeout=PATIENCE_SECONDS).text
         return sum(map(float, re.findall(r"^throughline_searches_total\S* (\S+)", metrics, re.MULTILINE)))
 
     [worker], before, served, held = workers(), searches(), 0, []

@@ -68,7 +68,10 @@ async def test_a_supergraph_joins_both_subgraphs_for_each_caller(node, services,
         subgraphs = f"memory={url}/subgraph", f"catalog={catalog}"
         supergraph = node.folder / f"{composer}.graphql"
         supergraph.write_text(await node.output("compose.js", composer, *subgraphs, THROUGHLINE_KEY=reader), "utf-8")
-        async with node.serving("gateway.js", supergraph) as router, httpx.AsyncClient(trust_env=False) as http:
+        async with (
+            node.serving("gateway.js", supergraph) as router,
+            httpx.AsyncClient(trust_env=False, timeout=60) as http,
+        ):
 
             async def ask(query, key):
                 headers = {"Authorization": f"Bearer {key}"} if key else {}

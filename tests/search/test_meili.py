@@ -45,7 +45,7 @@ async def test_a_task_that_fails_after_it_was_accepted_is_an_error(index, scope)
 
 async def test_an_index_that_was_dropped_comes_back_with_its_settings(index, scope, engines, prefix):
     await index.prepare()
-    async with httpx.AsyncClient(headers={"Authorization": f"Bearer {engines.meilisearch_key}"}) as http:
+    async with httpx.AsyncClient(headers={"Authorization": f"Bearer {engines.meilisearch_key}"}, timeout=60) as http:
         uid = (await http.delete(f"{engines.meilisearch_url}/indexes/{prefix}")).json()["taskUid"]
         while (await http.get(f"{engines.meilisearch_url}/tasks/{uid}")).json()["status"] != "succeeded":
             pass

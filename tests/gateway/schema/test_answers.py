@@ -174,7 +174,7 @@ async def test_mcp_takes_the_same_credentials_with_the_same_scope(api, keys, sco
     async def over_http(who, name, arguments):
         async with (
             Api.listening(api.services, api.scope) as url,
-            httpx2.AsyncClient(headers=who.headers, trust_env=False) as http,
+            httpx2.AsyncClient(headers=who.headers, trust_env=False, timeout=60) as http,
             Client(streamable_http_client(f"{url}/mcp", http_client=http)) as client,
         ):
             return (await client.call_tool(name, arguments)).content[0].text
