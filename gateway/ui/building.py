@@ -58,8 +58,10 @@ def _suits_vite(node: str) -> bool:
 
 async def find_node(settings: Settings, emit: Emit) -> str:
     node = shutil.which("node")
-    if node and shutil.which("npm") and await asyncio.to_thread(_suits_vite, str(node)):
-        return node
+    if node and shutil.which("npm"):
+        suits: bool = await asyncio.to_thread(_suits_vite, node)
+        if suits:
+            return node
     if fetched := await fetch_program("node", "nodejs", CONDA_NODE, settings, emit):
         return fetched
     raise Unavailable("conda-forge has no Node for this platform; put Node 22.12 or later on the PATH")
