@@ -7,6 +7,7 @@ from contextlib import asynccontextmanager
 
 from graph.errors import Unavailable
 from graph.store import Graph
+from graph.tasks import meanwhile
 
 log = logging.getLogger(__name__)
 
@@ -32,9 +33,5 @@ async def keeping_time(graph: Graph, retrieval_log_days: float, import_days: flo
                 log.warning("Could not expire logs: %s", error, exc_info=not isinstance(error, Unavailable))
             await asyncio.sleep(TICK_SECONDS)
 
-    task = asyncio.create_task(tick())
-    try:
+    async with meanwhile(tick()):
         yield
-    finally:
-        task.cancel()
-        await asyncio.wait([task])

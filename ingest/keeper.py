@@ -10,6 +10,7 @@ from graph.errors import InvalidInput, Unavailable
 from graph.jobs import RAW, IndexJob
 from graph.leases import holding
 from graph.store import Graph
+from graph.tasks import meanwhile
 from ingest.raw import RawStore, pointer
 
 POLL_SECONDS = 5  # For erasures in other processes.
@@ -51,12 +52,8 @@ class Keeper:
                     logger.warning("Could not erase payloads: %s", error, exc_info=not isinstance(error, Unavailable))
                 await asyncio.sleep(POLL_SECONDS)
 
-        task = asyncio.create_task(work())
-        try:
+        async with meanwhile(work()):
             yield
-        finally:
-            task.cancel()
-            await asyncio.wait([task])
 
     def _delete(self, jobs: Sequence[IndexJob]) -> None:
         for job in jobs:

@@ -11,6 +11,7 @@ from pathlib import Path
 from graph.errors import InvalidInput, ThroughlineError
 from graph.jobs import DENSE, KEYWORD, MENTIONS, REEMBEDDING, SPARSE
 from graph.store import Graph
+from graph.tasks import meanwhile
 from search.embeddings import EmbedderStatus, Embeddings
 from search.index_loop import Pacing
 from search.indexer import Indexer
@@ -102,9 +103,9 @@ async def open_search(
             config.pacing,
         )
         graph.on_write(indexer.wake)
-        opened.push_async_callback(_stop, asyncio.create_task(indexer.run(), name="indexer"))
+        await opened.enter_async_context(meanwhile(indexer.run(), "indexer"))
         if reranking and reranking.by_default:
-            opened.push_async_callback(_stop, asyncio.create_task(_warm(reranking)))
+            await opened.enter_async_context(meanwhile(_warm(reranking)))
         yield SearchStack(
             Searcher(graph, Legs(keyword, sparse, dense, config.leg_seconds), everyday, config.tuning, reranking),
             indexer,
@@ -138,8 +139,3 @@ async def _warm(reranking: Reranking) -> None:
         await reranking.reranker.ready()
     except ThroughlineError as error:
         log.warning("Searches will not be reranked for now: %s", error)
-
-
-async def _stop(task: asyncio.Task[None]) -> None:
-    task.cancel()
-    await asyncio.wait([task])

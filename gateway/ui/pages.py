@@ -1,6 +1,5 @@
 """Serves the built UI and GraphiQL. Their files hold no data, so they need no credential."""
 
-import asyncio
 import gzip
 import logging
 import re
@@ -17,6 +16,7 @@ from gateway.events import Emit
 from gateway.settings import Settings
 from gateway.ui.building import STAMP, build, built_folder
 from graph.errors import ThroughlineError
+from graph.tasks import meanwhile
 
 log = logging.getLogger(__name__)
 
@@ -89,9 +89,5 @@ async def building_meanwhile(settings: Settings, emit: Emit) -> AsyncIterator[No
         except (ThroughlineError, OSError) as error:
             log.error("Could not build the web UI; the next start tries again. %s", error)
 
-    task = asyncio.create_task(work())
-    try:
+    async with meanwhile(work()):
         yield
-    finally:
-        task.cancel()
-        await asyncio.wait([task])

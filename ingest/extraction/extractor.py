@@ -13,6 +13,7 @@ from graph.extraction.queue import ExtractJob, feed
 from graph.leases import holding
 from graph.records import Scope
 from graph.store import Graph
+from graph.tasks import meanwhile
 from ingest.extraction.asking import Asker
 from ingest.extraction.budget import Budget, Spent
 from ingest.extraction.prompt import Prompt
@@ -82,12 +83,8 @@ class Extractor:
     @asynccontextmanager
     async def following(self) -> AsyncIterator[None]:
         """Reads what comes, in every workspace, until the block ends."""
-        task = asyncio.create_task(self._follow())
-        try:
+        async with meanwhile(self._follow()):
             yield
-        finally:
-            task.cancel()
-            await asyncio.wait([task])
 
     @property
     def _round_size(self) -> int:
