@@ -151,7 +151,7 @@ class Reader(SqlRows):
         if not found and _HASH_PREFIX.fullmatch(key):
             found = await self.match_prefix(key, first, type, aliases.COMMIT, as_of)
         if not found:
-            rows = (await self.named([name.strip()])).get(name.strip(), []) if len(name) <= 255 else []
+            rows = (await self.named([name.strip()])).get(name.strip(), [])
             found = [one.entity for one in rows if one.table in OF_ENTITIES and type in (None, one.entity.type)]
             found = [one for one in found if one.removed_at is None]
         if not found:

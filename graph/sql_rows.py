@@ -12,6 +12,7 @@ from graph.records import EdgeRecord, EntityRecord, entity_record
 from graph.scoped import Scoped
 from graph.write import Write, stored
 
+LONGEST_ID = 255
 OF_ENTITIES = ("entities", "knowledge_documents", "beliefs")  # Where one id is in several, the first has it.
 OF_EDGES = ("relationships", "belief_links", "document_entities")
 _OURS = ("id", "workspace_id", "origin", "table", "subject_id", "object_id", "fact_type", "alias_ids", "digest")
@@ -40,7 +41,8 @@ class SqlRowRecord:
 class SqlRows(Scoped):
     async def named(self, ids: Iterable[str]) -> dict[str, list[SqlRowRecord]]:
         found: dict[str, list[SqlRowRecord]] = {}
-        for one in await self._read("sql_rows/named", ids=list(ids)):
+        wanted = [id_ for id_ in ids if len(id_) <= LONGEST_ID]
+        for one in await self._read("sql_rows/named", ids=wanted) if wanted else ():
             row, edge = one["row"], one["edge"] and EdgeRecord.of(one["edge"])
             columns = {name.removeprefix("sql_"): value for name, value in sorted(row.items()) if name not in _OURS}
             record = SqlRowRecord(row["table"], row["origin"], columns, entity_record(one["entity"]), edge)
@@ -48,8 +50,7 @@ class SqlRows(Scoped):
         return found
 
     async def first_of(self, ids: Iterable[str], tables: Sequence[str]) -> dict[str, SqlRowRecord]:
-        wanted = [id_ for id_ in ids if len(id_) <= 255]
-        found = await self.named(wanted) if wanted else {}
+        found = await self.named(ids)
         among = {id_: [one for one in rows if one.table in tables] for id_, rows in found.items()}
         return {id_: min(rows, key=lambda one: tables.index(one.table)) for id_, rows in among.items() if rows}
 

@@ -9,8 +9,6 @@ from gateway.schema.relationships import Relationship
 from graph import times
 from graph.sql_rows import OF_ENTITIES
 
-LONGEST_ID = 255
-
 
 async def own_id(info: Info, id_: strawberry.ID, tables: tuple[str, ...] = OF_ENTITIES) -> strawberry.ID:
     """Our id for what a row with this id became. If there is no such row, the same id."""
@@ -31,7 +29,7 @@ class SqlRow:
 class SqlRowQuery:
     @strawberry.field(description="The imported rows that have this id in their own tables.")
     async def sql_rows(self, info: Info, id: strawberry.ID) -> list[SqlRow]:
-        rows = await info.context.load(info.context.reader.named, id) if len(id) <= LONGEST_ID else None
+        rows = await info.context.load(info.context.reader.named, id)
         return [
             SqlRow(
                 table=one.table,
