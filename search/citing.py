@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from graph.phrases import words_of
+from graph.phrases import UNSPACED, words_of
 from search.grounds import Ground
 from search.highlights import stem
 from search.words import STOP_WORDS
@@ -24,7 +24,7 @@ _SENTENCE = re.compile(
 _FENCE = re.compile(r"^\s*(?:```|~~~)", re.MULTILINE)
 _SOURCES = re.compile(r"\W*(?:sources?|references?|citations?)\W*", re.IGNORECASE)
 _UNKNOWING = re.compile(r"\W*I (?:do not|don['’]t) know\W*", re.IGNORECASE)
-_UNSPACED = re.compile(r"[\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff]+")
+_UNSPACED = re.compile(f"[{UNSPACED}]+")
 _HIRAGANA = re.compile(r"[\u3040-\u309f]")
 _PART = re.compile(r"[^\n]+?(?:[.!?](?=\s)|[。！？]|$)", re.MULTILINE)
 

@@ -9,6 +9,7 @@ from search.grounds import HEADINGS, Ground, fit
 GROUNDS = [
     Ground("passage", "Leave", "Parents get twelve weeks. It is paid in full.", number=1),
     Ground("passage", "休暇", "育児休暇は十二週間です。", number=2),
+    Ground("passage", "휴가", "육아 휴직은 십이 주입니다.", number=4),
 ]
 
 
@@ -32,6 +33,8 @@ GROUNDS = [
         ("Ask J. Doe in HR. Salaries double [9]. It is paid [ 1 ].", "Ask J. Doe in HR. It is paid [1]."),
         ("It is paid [1]. [Note] Salaries double [9].", "It is paid [1]."),
         ("月は遠いところです[2]。", ""),
+        ("달은 치즈다 [4].", ""),
+        ("휴직은 십이 주다 [4].", "휴직은 십이 주다 [4]."),
         ("Use weeks[0] [1].\n```\ny = b[7]\n```\nNo more [9].", "Use weeks[0] [1].\n```\ny = b[7]\n```"),
     ],
 )
