@@ -15,7 +15,10 @@ from graph.records import Scope
 from tests.gateway.access.world import propose
 from tests.gateway.schema.client import Api, iso, link
 from tests.gateway.schema.client import page as document
+from tests.gateway.test_webhooks import kill
 from tests.gateway.ui.conftest import serious_faults
+from tests.ingest.live.conftest import site  # noqa: F401
+from tests.ingest.live.tracker import SOURCE
 from tests.language import Model
 
 LINE = "Billing is owned by the payments team."
@@ -155,6 +158,80 @@ async def test_the_slider_shows_the_graph_as_it_was_and_a_hub_unfolds(visit, wor
         await page.get_by_role("combobox", name=end, exact=True).fill(name)
         await page.get_by_role("option", name=name).first.click()
     await expect(page.get_by_text("the shortest of 2 steps")).to_be_visible()
+
+
+async def test_an_entitys_page_and_the_filters_of_statements_and_of_the_graph(visit, world, api):
+    page = await visit(f"/entity?id={world.billing}", world.scope)
+    await button(page.get_by_role("heading", name="Timeline").locator(".."), "Show more").click()
+    for title, said in (("Owners", "payments"), ("Dependents", "app 3"), ("Timeline", "Ended")):
+        await expect(page.get_by_role("heading", name=title, exact=True).locator("..")).to_contain_text(said)
+
+    await page.get_by_role("link", name="Statements").click()
+    await page.get_by_role("radio", name="Fact").click()
+    await expect(page.locator(".saying")).to_have_text(["Tea helps."])
+    await page.get_by_role("radio", name="All").click()
+    await page.get_by_label("Domain").select_option("billing")
+    await expect(page.locator(".saying")).to_have_text(["Invoices are slow."])
+
+    shop, sure, unsure = await api.entities("service", "shop", "sure", "unsure")
+    await api.relate(link(shop, "DEPENDS_ON", sure), link(shop, "DEPENDS_ON", unsure, confidence=0.5))
+    page = await visit(f"/graph?open={shop}")
+    await expect(page.locator(".summary")).to_have_text("3 entities, 2 relationships")
+    await page.get_by_role("slider", name="Confidence").fill("0.8")
+    await expect(page.locator(".summary")).to_have_text("2 entities, 1 relationship")
+
+
+async def test_a_followed_source_shows_its_failures_and_is_retried_and_synced(visit, services, scope, site):  # noqa: F811
+    async with Api.open(replace(services, follower=site.follower), scope) as api:
+        api.site = site
+        await kill(api, 1)
+        (letter,) = (await api.one("{ deadLetters { nodes { error } } }"))["nodes"]
+        page = await visit("/sources", services=api.services)
+        followed = page.get_by_role("heading", name="Followed").locator("..")
+        await expect(followed).to_contain_text("work")
+        await expect(followed).to_contain_text(letter["error"])
+        assert await serious_faults(page) == []
+
+        site.server.mend()
+        await button(followed, "Retry 1 event").click()
+        await expect(followed).to_contain_text("1 event waiting")
+        await site.settle()
+        assert await site.titles() == ["Item 1"]
+
+        site.file.write_text(SOURCE)
+        await site.settle()
+        await expect(followed).to_contain_text("In sync")
+        site.server.put(2)
+        async with page.expect_response(lambda answer: "syncNow" in (answer.request.post_data or "")):
+            await button(followed, "Sync now").click()
+        await site.settle()
+        assert await site.titles() == ["Item 1", "Item 2"]
+
+
+async def test_a_duplicate_is_merged_on_an_entitys_page_and_separated_again(visit, api):
+    kept, _ = await api.entities("service", "checkout", "till")
+    await api.indexed()
+    page = await visit(f"/entity?id={kept}")
+    await page.get_by_text("Merge a duplicate into it").click()
+    await page.get_by_role("combobox", name="Find the duplicate").fill("till")
+    await page.get_by_role("option", name="till").first.click()
+    await button(page, "Merge").click()
+    await expect(page.get_by_text("Merged with till")).to_be_visible()
+    assert await api.one('{ entities(type: "service") { totalCount } }') == {"totalCount": 1}
+    await button(page, "Separate").click()
+    await expect(page.get_by_text("Merged with till")).to_have_count(0)
+    assert await api.one('{ entities(type: "service") { totalCount } }') == {"totalCount": 2}
+
+
+async def test_a_chosen_theme_is_kept_until_the_systems_is_chosen_again(visit):
+    page = await visit("/", color_scheme="light")
+    await button(page, "Use the dark theme").click()
+    await page.reload()
+    await expect(page.locator("html")).to_have_attribute("data-theme", "dark")
+    await button(page, "Use the light theme").click()
+    await expect(page.locator("html")).to_have_attribute("data-theme", "light")
+    await page.emulate_media(color_scheme="dark")
+    await expect(page.locator("html")).to_have_attribute("data-theme", "dark")
 
 
 async def test_the_review_queue_is_worked_by_keyboard_and_a_decision_is_undone(visit, api):
