@@ -61,21 +61,27 @@ async def wait_for_indexes(services: Services, scope: Scope, arguments: WaitArgu
     await _drain(services, scope, (KEYWORD, SPARSE), "Indexing keywords", emit)
     if arguments.embeddings:
         await _drain(services, scope, (MENTIONS,), "Linking mentions", emit)
-        await _drain(services, scope, (DENSE, REEMBEDDING), "Embedding", emit)
+        await _drain(services, scope, (DENSE,), "Embedding", emit)
+        # The switch to the new model is the last work of the dense index.
+        await _drain(services, scope, (REEMBEDDING,), "Embedding with the new model", emit, also=(DENSE,))
     return {"backlog": await services.graph.jobs.backlog(scope.workspace)}
 
 
-async def _drain(services: Services, scope: Scope, indexes: tuple[str, ...], label: str, emit: Emit) -> None:
-    draining = asyncio.create_task(services.search.indexer.drain(scope.workspace, indexes))
-    total = 0
+async def _drain(
+    services: Services, scope: Scope, indexes: tuple[str, ...], label: str, emit: Emit, also: tuple[str, ...] = ()
+) -> None:
+    """The indexes in `also` are waited for and not counted. Work that arrives meanwhile adds to the total."""
+    draining = asyncio.create_task(services.search.indexer.drain(scope.workspace, indexes + also))
+    done = total = 0
     try:
         while not draining.done():
             asked = time.monotonic()
             backlog = await services.graph.jobs.backlog(scope.workspace, indexes)
             waiting = max(backlog.get(index, 0) for index in indexes)
-            total = max(total, waiting)
+            done = max(done, total - waiting)
+            total = done + waiting
             if total:
-                emit(Event("progress", label, total - waiting, total, "chunks"))
+                emit(Event("progress", label, done, total, "chunks"))
             await asyncio.wait([draining], timeout=max(BACKLOG_POLL_SECONDS, rest_after(asked)))
         draining.result()
     finally:
