@@ -15,6 +15,7 @@ from graph.errors import ThroughlineError, Unavailable
 from graph.ids import digest
 from graph.jobs import IndexQueue
 from graph.leases import LEASE_SECONDS, POLL_SECONDS
+from graph.tasks import meanwhile
 from search.remote_edge import EdgeOwner
 
 log = logging.getLogger(__name__)
@@ -53,12 +54,10 @@ async def sharing_vectors(settings: Settings, queue: IndexQueue) -> AsyncIterato
         return
     place = _place(settings)
     await _claim(queue, place)
-    renewing = asyncio.create_task(_renew(queue, place))
     try:
-        yield
+        async with meanwhile(_renew(queue, place)):
+            yield
     finally:
-        renewing.cancel()
-        await asyncio.wait([renewing])
         with suppress(Unavailable, TimeoutError):  # It then lapses by itself.
             async with asyncio.timeout(1):
                 await queue.release(LEASE, place)

@@ -7,6 +7,7 @@ from contextlib import asynccontextmanager, suppress
 
 from graph.errors import Unavailable
 from graph.jobs import IndexQueue
+from graph.tasks import meanwhile
 
 LEASE_SECONDS = 15.0  # How long the others wait after its holder is killed.
 POLL_SECONDS = 0.1
@@ -28,11 +29,9 @@ async def holding(queue: IndexQueue, name: str, wait: bool = True) -> AsyncItera
             with suppress(Unavailable):
                 await queue.lease(name, holder, LEASE_SECONDS)
 
-    renewing = asyncio.create_task(renew())
     try:
-        yield True
+        async with meanwhile(renew()):
+            yield True
     finally:
-        renewing.cancel()
-        await asyncio.wait([renewing])
         with suppress(Unavailable):
             await queue.release(name, holder)

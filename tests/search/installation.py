@@ -9,6 +9,7 @@ import numpy as np
 from graph.drafts import Batch
 from graph.errors import Unavailable
 from graph.jobs import DENSE, REEMBEDDING, IndexQueue
+from graph.tasks import meanwhile
 from search.embeddings import Embeddings
 from search.filters import visible
 from search.index_loop import Pacing
@@ -101,12 +102,8 @@ class Installation:
     @asynccontextmanager
     async def indexing(self, indexes):
         indexer = Indexer(self.queue, indexes, QUICK)
-        task = asyncio.create_task(indexer.run())
-        try:
+        async with meanwhile(indexer.run()):
             yield indexer
-        finally:
-            task.cancel()
-            await asyncio.wait([task])
 
     @asynccontextmanager
     async def process(self, model):
