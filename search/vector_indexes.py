@@ -11,6 +11,7 @@ from qdrant_edge import Bm25, Bm25Config
 
 from graph.errors import Unavailable
 from graph.jobs import SPARSE, IndexEntry, IndexQueue
+from graph.phrases import UNSPACED
 from search.filters import AnyOf, Clause, digest, filter_fields, in_workspace
 from search.indexes import Fields, Match, passage
 from search.models import Embedder
@@ -26,8 +27,7 @@ CHUNKS_PER_ENTITY = 2  # Asked of Qdrant for each entity wanted.
 MARK_ID = "0" * 31 + "1"  # Its point is in no workspace, so no query finds it and no IDF counts it.
 QUERY_ROUNDS = 3  # At most, when a few long documents fill the answer.
 
-# Thai, Lao, Burmese, Khmer, kana, ideographs and Hangul, where spaces do not set words apart.
-_UNSPACED = re.compile("[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff\uac00-\ud7a3]{2,}")
+_UNSPACED = re.compile(f"[{UNSPACED}]{{2,}}")
 
 
 class Stored:
