@@ -181,6 +181,39 @@ async def test_an_entitys_page_and_the_filters_of_statements_and_of_the_graph(vi
     await expect(page.locator(".summary")).to_have_text("2 entities, 1 relationship")
 
 
+async def test_an_entitys_page_has_its_experts_aliases_and_documents(visit, api):
+    (shop,) = await api.entities("component", "shop", aliases=[{"type": "short", "value": "storefront"}])
+    touches = [{"entityId": shop, "role": "COMPONENT"}]
+    await api.documents(document("Mend the cart", type="pull_request", author={"displayName": "Ada"}, entities=touches))
+    page = await visit(f"/entity?id={shop}")
+    for title, said in (("Experts", "Ada"), ("Aliases", "storefront"), ("Documents", "Mend the cart")):
+        await expect(page.get_by_role("heading", name=title).locator("..")).to_contain_text(said)
+
+
+async def test_a_search_in_memory_shows_that_it_loads_and_fails_and_is_tried_again(visit, world):
+    page = await visit("/?q=who+owns+billing", world.scope)
+    answer = page.get_by_role("region", name="Direct answer")
+    await expect(answer).to_be_visible()
+    await page.get_by_role("radio", name="Memory").click()
+    released = asyncio.Event()
+
+    async def cut(route):
+        if '"GRAPH"' in route.request.post_data:
+            await released.wait()
+            await route.abort()
+        else:
+            await route.continue_()
+
+    await page.route("**/graphql", cut)
+    await page.reload()
+    await expect(page.locator("main").get_by_role("status", name="Loading").first).to_be_visible()
+    released.set()
+    await expect(page.get_by_role("alert")).to_contain_text("The gateway did not answer")
+    await page.unroute("**/graphql")
+    await button(page, "Try again").click()
+    await expect(answer).to_contain_text("payments")
+
+
 async def test_a_followed_source_shows_its_failures_and_is_retried_and_synced(visit, services, scope, site):  # noqa: F811
     async with Api.open(replace(services, follower=site.follower), scope) as api:
         api.site = site
@@ -282,6 +315,7 @@ async def test_an_empty_workspace_says_what_to_do_and_takes_an_upload(visit, api
     await page.get_by_role("link", name="Beliefs").click()
     await button(page, "Confirm").click()
     await expect(page.locator(".belief .badge")).to_have_text("Active")
+    await expect(page.locator(".belief")).to_contain_text("1 source")
     await button(page, "Evidence and history").click()
     await expect(page.get_by_role("dialog")).to_contain_text(re.compile("mend every bicycle.*Confirmed by local"))
 
