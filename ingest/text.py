@@ -8,11 +8,12 @@ import chardet
 from graph.model.errors import InvalidInput
 
 MAX_FILE_BYTES = 4 * 2**20  # Several thousand chunks. A larger text file is a log or a data dump.
+WESTERN_PRIOR = 1.2  # Windows-1252 is by far the commonest code page, so it wins a close call.
 
-# Other Latin code pages are left out, because a short Windows-1252 text would often be taken for one of them.
+# DOS, Mac and ISO code pages are left out, because a short text would often be taken for one of them.
 _UNICODE = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "utf-32-le", "utf-32-be")
 _WESTERN = ("ascii", "cp1252")
-_OTHER_SCRIPTS = ("cp874", "cp1251", "cp1253", "cp1255", "cp1256")
+_OTHER_WINDOWS = ("cp874", "cp1250", "cp1251", "cp1253", "cp1254", "cp1255", "cp1256", "cp1257")
 _EAST_ASIAN = ("gb18030", "big5hkscs", "cp932", "euc_jis_2004", "cp949")
 _UNSTORABLE = re.compile(r"[\x00\ud800-\udfff]")
 
@@ -34,13 +35,14 @@ def check_size(size: int, limit: int = MAX_FILE_BYTES) -> None:
 
 def detect_encoding(data: bytes) -> tuple[str, list[str]]:
     """The name of a codec, and a warning if it is a rare one. Raises InvalidInput for binary data."""
-    candidates = _UNICODE + _WESTERN + _OTHER_SCRIPTS + _EAST_ASIAN
-    found = chardet.detect(data, max_bytes=len(data) + 1, include_encodings=candidates, compat_names=False)
+    candidates = _UNICODE + _WESTERN + _OTHER_WINDOWS + _EAST_ASIAN
+    guesses = chardet.detect_all(data, True, max_bytes=len(data) + 1, include_encodings=candidates, compat_names=False)
+    found = max(guesses, key=lambda one: one["confidence"] * (WESTERN_PRIOR if one["encoding"] == "cp1252" else 1))
     if (encoding := found["encoding"]) is None:
         raise InvalidInput("it holds binary data, not text")
     if encoding not in (*_UNICODE, "ascii") and _is_damaged_utf8(data):
         raise InvalidInput("it mixes UTF-8 with bytes of another encoding; save it again as UTF-8")
-    if encoding in _OTHER_SCRIPTS + _EAST_ASIAN:
+    if encoding in _OTHER_WINDOWS + _EAST_ASIAN:
         return encoding, [f"it is not UTF-8 and was read as {encoding}; if that garbled it, save it as UTF-8"]
     return "utf-8" if encoding == "ascii" else encoding, []  # What follows a sample of ASCII may be UTF-8.
 

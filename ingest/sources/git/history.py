@@ -7,6 +7,8 @@ from dataclasses import dataclass, field
 from itertools import islice
 from typing import IO, NamedTuple
 
+import chardet
+
 from graph.model.times import SECOND
 from ingest.enrich.people import Signature
 from ingest.sources.git.command import LONG_TIMEOUT, Git
@@ -111,10 +113,9 @@ def co_authors_in(message: str) -> list[Signature]:
 
 
 def text_of(raw: bytes) -> str:
-    try:
-        return raw.decode()
-    except UnicodeDecodeError:
-        return raw.decode("cp1252", "replace")  # Old commits often hold Latin-1 without saying so.
+    """Old commits often hold Latin-1 without saying so."""
+    found = None if raw.isascii() else chardet.detect(raw, include_encodings=("utf-8", "cp1252"))["encoding"]
+    return raw.decode(found or "utf-8", "replace")
 
 
 def instant_of(seconds: bytes) -> int | None:

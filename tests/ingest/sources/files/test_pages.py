@@ -113,6 +113,9 @@ def test_a_file_saved_on_windows_reads_like_a_clean_one(encoding):
     ("text", "encoding"),
     [
         ("Правила отпуска", "cp1251"),
+        ("Zasady urlopów: każdy pracownik może wziąć dwadzieścia sześć dni wolnych.", "cp1250"),
+        ("Çalışanlar yılda yirmi gün izin kullanabilir. Başvuruları yöneticiniz değerlendirir.", "cp1254"),
+        ("Darbuotojų atostogų taisyklės: prašymą pateikite prieš dvi savaites.", "cp1257"),
         ("差旅报销规定：请在出差后提交发票。", "gbk"),
         ("経費精算の手順について", "shift_jis"),
     ],
