@@ -1,6 +1,7 @@
 """The progress that a command shows while it waits for the indexes."""
 
 import asyncio
+from functools import partial
 from types import SimpleNamespace
 
 import pytest
@@ -16,6 +17,8 @@ pytestmark = pytest.mark.filterwarnings("ignore:.*[Ll]ocal (Qdrant|mode)")
 
 async def test_each_model_has_its_own_count_and_later_work_adds_to_the_total(graph, scope):
     site = Installation(graph, scope, ServerStore(AsyncQdrantClient(":memory:")))
+    # Other tests share the database, and a model that stalls after one page would leave the rest of ours unqueued.
+    site.queue.refill_page = partial(site.queue.refill_page, limit=10**9)
     old, new = site.models["old"], site.models["new"]
     await site.write(*(doc(f"First {n}", f"clams {n}") for n in range(3)))
     async with site.process("old") as process:
