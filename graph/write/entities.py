@@ -7,9 +7,11 @@ evidence. An implied entity, like an implied alias, may be read by whoever may r
 from collections.abc import Iterable
 from typing import NamedTuple
 
+import orjson
+
 from graph.beliefs.lifecycle import with_later_decision
 from graph.model import aliases
-from graph.model.audiences import Audience, widest
+from graph.model.audiences import Audience, covers, widest
 from graph.model.drafts import Alias, End, EntityDraft, Existing, Key, Placeholder
 from graph.model.errors import InvalidInput, NotFound
 from graph.model.ids import derived_id, entity_id, placeholder_key, to_json
@@ -146,17 +148,20 @@ def describe(write: Write, id_: str, end: EntityDraft | Placeholder, support: Su
         if isinstance(end, Placeholder):
             entity.placeholder, entity.latent = True, end.latent or None
         write.save_entity(entity)
+    readers = entity.audience
     altered = _widen(entity, support.audience if support else None)
     if not support and entity.basis == IMPLIED:
         entity.basis, altered = DECLARED, True
     if isinstance(end, EntityDraft) and end.is_record and not entity.is_record:
         entity.is_record, new = True, True
-    if entity.basis != DOCUMENT:
-        if not support and entity.removed_at is not None:
-            entity.removed_at, new = None, True
-        altered |= _rename(write, entity, end, support)
+    if entity.basis != DOCUMENT and not support and entity.removed_at is not None:
+        entity.removed_at, new = None, True
     for alias in aliases_of(end):
         altered |= add_alias(write, entity, alias, support, asserter(write))
+    if support and isinstance(end, EntityDraft) and _has_other_readers(entity, readers, support):
+        altered |= _keep_common_description(write, entity, end, is_widened=entity.audience != readers)
+    elif entity.basis != DOCUMENT:
+        altered |= _rename(write, entity, end, support)
     if new or altered:
         changed(write, entity, "added" if new else "changed", support.audience if support else None)
     return "added" if new else "changed" if altered else "unchanged"
@@ -190,6 +195,27 @@ def _widen(entity: EntityRow, audience: Audience) -> bool:
     before = entity.audience
     entity.audience = widest([before, audience])
     return entity.audience != before
+
+
+def _has_other_readers(entity: EntityRow, before: Audience, support: Support) -> bool:
+    """Whether a restricted entity has readers who may not read this evidence, or the evidence before it."""
+    if entity.basis != IMPLIED or entity.audience is None or entity.text:
+        return False
+    return not (covers(support.audience, entity.audience) and covers(before, entity.audience))
+
+
+def _keep_common_description(write: Write, entity: EntityRow, end: EntityDraft, is_widened: bool) -> bool:
+    """Keeps only the name and metadata that every group has given. Returns whether they changed."""
+    before = entity.name, entity.metadata_json
+    name = write.aliases.get(alias_id(entity.id, Alias(aliases.NAME, end.name)))
+    if name and covers(name.audience, entity.audience):
+        entity.name = name.value
+    elif is_widened:
+        entity.name = end.key.source_id
+    if is_widened:
+        stored, given = orjson.loads(entity.metadata_json), orjson.loads(to_json(end.metadata or {}))
+        entity.metadata_json = to_json({key: value for key, value in stored.items() if given.get(key) == value})
+    return before != (entity.name, entity.metadata_json)
 
 
 def described_at(entity: EntityRow) -> int:

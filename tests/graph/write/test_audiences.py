@@ -1,5 +1,9 @@
+import json
+
+import pytest
+
 from graph.model import times
-from graph.model.drafts import EVERYONE, Claim
+from graph.model.drafts import EVERYONE, Claim, EntityDraft, Key
 from tests.graph.drafting import doc, owned_by, person, thing, year
 
 API = thing("service", "api")
@@ -35,6 +39,22 @@ async def test_an_alias_seen_only_in_a_limited_document_is_hidden(ws):
     await ws.write(person("Ada"), doc("plan", "Text.", author, audience=("hr",)))
     assert await ws.seen_by().reader.resolve("ada@home.example") == []
     assert [one.name for one in await ws.seen_by("hr").reader.resolve("ada@home.example")] == ["Ada"]
+
+
+@pytest.mark.parametrize("order", [("hr", "sales"), ("sales", "hr")])
+async def test_groups_that_name_one_entity_see_only_what_they_agree_on(ws, order):
+    key = Key("person", "directory", "u7")
+    described = {
+        "hr": EntityDraft(key, "Ada (leaving in May)", metadata={"office": "Leeds", "salary": 90_000}),
+        "sales": EntityDraft(key, "Ada", metadata={"office": "Leeds", "pipeline": "Globex"}),
+    }
+    for group in order:
+        await ws.write(doc(group, "Text.", Claim("AUTHORED_BY", described[group]), audience=(group,)))
+    seen = await ws.seen_by("sales").entity(described["sales"])
+    assert (seen.name, json.loads(seen.metadata_json)) == ("u7", {"office": "Leeds"})
+
+    await ws.write(doc("more", "Text.", Claim("AUTHORED_BY", EntityDraft(key, "Ada")), audience=("hr",)))
+    assert (await ws.seen_by("sales").entity(described["sales"])).name == "Ada"
 
 
 async def test_limiting_a_document_later_hides_its_facts_in_the_past_too(ws):
