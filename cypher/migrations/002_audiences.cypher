@@ -3,5 +3,6 @@ CREATE CONSTRAINT container_id IF NOT EXISTS FOR (n:Container) REQUIRE n.id IS U
 CREATE INDEX container_workspace IF NOT EXISTS FOR (n:Container) ON (n.workspace_id);
 CREATE INDEX entity_container IF NOT EXISTS FOR (n:Entity) ON (n.workspace_id, n.container);
 CREATE INDEX evidence_container IF NOT EXISTS FOR (n:Evidence) ON (n.workspace_id, n.container);
+CREATE INDEX tombstone_origin IF NOT EXISTS FOR (n:Tombstone) ON (n.workspace_id, n.origin);
 CALL db.awaitIndexes(300);
 MATCH (w:Workspace) SET w.upgrade_from = 1;

@@ -57,6 +57,14 @@ class Origins(Scoped):
         rows = await self._read("origins/texts", ids=list(by_id), length=OPENING_LENGTH) if by_id else []
         return {by_id[row["id"]]: PageText(row["length"], row["opening"]) for row in rows if row["length"]}
 
+    async def erased_pages(self, origin: str) -> dict[str, str]:
+        """The SimHash of each erased page that was last seen in this origin, by the page's id."""
+        return {row["id"]: row["simhash"] for row in await self._read("origins/erased_pages", origin=origin)}
+
+    async def forget_erased_pages(self, origin: str, ids: Collection[str]) -> None:
+        workspace = self.scope.workspace
+        await self._database.write("origins/forget_erased_pages", workspace=workspace, origin=origin, ids=list(ids))
+
     async def sizes(self) -> list[OriginSize]:
         return [OriginSize(**row) for row in await self._read("origins/sizes")]
 

@@ -4,11 +4,13 @@ from collections.abc import Iterator, Sequence
 
 import orjson
 
+from graph.db.database import Row
 from graph.model import aliases
 from graph.model.errors import Forbidden
 from graph.model.ids import own_id
 from graph.model.records import Scope
 from graph.model.rows import AccessInputs, EntityRow, EvidenceRow
+from graph.model.simhash import simhash
 from graph.state.deliveries import json_escaped
 from graph.write.documents.moved_pages import text_id
 from graph.write.entities import IMPLIED
@@ -35,22 +37,24 @@ async def erase_entities(write: Write, ids: Sequence[str]) -> list[str]:
     await erase_evidence(write, await write.read_evidence("write/evidence_of_documents", found))
     await write.each("write/forget_claims", "ids", found)
     await _erase_quoting(write, found)
-    texts = [] if write.origin else await _text_ids(write, found)
+    texts = [] if write.origin else await _text_tombstones(write, found)
     await delete_entities(write, found)
-    origin = write.origin and _origin_id(write, write.origin)
-    await write.each(
-        "write/save_tombstones", "rows", ({"id": id_, ERASED: True} for id_ in (*found, *texts) if not origin)
-    )
+    if not write.origin:  # An origin's own tombstone covers all of its records.
+        await write.each("write/save_tombstones", "rows", [*({"id": id_, ERASED: True} for id_ in found), *texts])
     await _erase_notes(write, set(found))
     return asked
 
 
-async def _text_ids(write: Write, ids: Sequence[str]) -> list[str]:
+async def _text_tombstones(write: Write, ids: Sequence[str]) -> list[Row]:
     entities = map(write.entity, ids)
     pages = {one.version_id: one for one in entities if one.type == "doc" and one.version_id}
     rows = await write.each("write/load_versions", "ids", pages)
-    texts = ((pages[row["version"]["id"]].origin, row["version"]["text"]) for row in rows)
-    return [id_ for origin, text in texts if (id_ := text_id(write.scope.workspace, origin, "doc", text))]
+    texts = ((pages[row["version"]["id"]], row["version"]["text"]) for row in rows)
+    return [
+        {"id": id_, ERASED: True, "origin": page.origin, "page": page.id, "simhash": simhash(text)}
+        for page, text in texts
+        if (id_ := text_id(write.scope.workspace, page.origin, "doc", text))
+    ]
 
 
 async def _erase_notes(write: Write, ids: set[str]) -> None:

@@ -48,6 +48,7 @@ MAX_FAILURES_IN_A_ROW = 20  # After this many, the store is probably at fault, n
 QUERY_TIMEOUT_SECONDS = 300
 COUNTS = ("added", "changed", "unchanged", "removed", "skipped", "failed", "held", "masked")
 _ACTIONS = ("unchanged", "changed", "added")  # If a document comes in several states, the last of these counts.
+_MOVED_AFTER_ERASURE = "it is an erased page that was moved and edited; import with --restore-erased to keep it"
 
 logger = logging.getLogger(__name__)
 
@@ -243,6 +244,9 @@ class _Import:
                 self._listed.add(item.origin)
                 for listed in await self._pruner.listings(item, self._seen_keys):
                     await self._prune(await self._pruner.missing(listed, self._seen_keys))
+                    for key in () if self._restore else await self._pruner.erase_moved_pages(listed, self._seen_keys):
+                        self._report.added -= self._counted.pop(key, None) == "added"
+                        self._report_problem(f"{key.source_id}: {_MOVED_AFTER_ERASURE}", 1, harmless=True)
 
     async def _assemble(self, group: Payloads) -> None:
         workspace, keys = self._scope.workspace, {one.key for one in group.payloads}

@@ -2,13 +2,16 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 
 from graph.model.drafts import Key
+from graph.model.simhash import distance, simhash
 from graph.read.origins import PageText
 from ingest.sources.files.similarity import SHARED_WORDS, overlap, words_of
 
 MAX_PAIRS = 250_000  # With more pairs than this, only pages of the same file name are compared.
+MAX_DISTANCE = 0.27  # Between the SimHashes of texts that share half of their words.
+CLEAR_MARGIN = 0.06  # About twice the error of a distance.
 
 
 def unchanged_moves(gone: Mapping[Key, PageText], arrived: Mapping[Key, PageText]) -> dict[Key, Key]:
@@ -34,3 +37,19 @@ def edited_moves(gone: Mapping[Key, PageText], arrived: Mapping[Key, PageText]) 
         if words and scores and scores[best := max(scores, key=scores.__getitem__)] >= SHARED_WORDS:
             moves[key] = best
     return moves
+
+
+def erased_moves(erased: Iterable[str], arrived: Mapping[Key, PageText], stayed: Iterable[PageText]) -> list[Key]:
+    """The new pages that are edits of erased ones, which are given by their SimHash.
+
+    Pages made from one template all resemble each other, so a page must be clearly nearer to the erased one than to
+    any page that stayed.
+    """
+    new = {key: simhash(text.opening) for key, text in arrived.items()}
+    others = [simhash(text.opening) for text in stayed]
+    found = []
+    for old in erased:
+        gap, key = min((distance(old, one), key) for key, one in new.items())
+        if gap <= MAX_DISTANCE and all(distance(new[key], other) >= gap + CLEAR_MARGIN for other in others):
+            found.append(key)
+    return found

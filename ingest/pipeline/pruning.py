@@ -13,7 +13,7 @@ from graph.store import Graph
 from graph.write.access.container_changes import follow_moves
 from ingest.connector import Listed, ListedFiles
 from ingest.origins import file_origin, files_within, lies_in, side_origin
-from ingest.pipeline.moves import edited_moves, unchanged_moves
+from ingest.pipeline.moves import edited_moves, erased_moves, unchanged_moves
 
 MAX_UNCONFIRMED = 10  # More removals than this need confirming, if they are also over a third of the records.
 NAMES_SHOWN = 5
@@ -102,6 +102,24 @@ class Pruner:
         if waits:
             self._waiting.add(listed.origin)
         return replace(missing, waits=waits)
+
+    async def erase_moved_pages(self, listed: Listed, present: Set[Key]) -> list[Key]:
+        """Erases the new pages that are erased ones, moved and edited, and returns their keys."""
+        origins, workspace = self.graph.origins(self.scope), self.scope.workspace
+        if listed.origin in self._waiting or not (erased := await origins.erased_pages(listed.origin)):
+            return []
+        pages = {entity_id(workspace, key): key for key in present if key.type == "doc" and listed.covers(key)}
+        left = {id_: one for id_, one in erased.items() if id_ not in pages}
+        if not (pages and left):
+            return []
+        new = await origins.arrived(listed.origin, self.started_at)
+        moved = []
+        if arrived := await origins.page_texts(key for key in pages.values() if key in new):
+            stayed = await origins.page_texts(key for key in pages.values() if key not in new)
+            moved = await asyncio.to_thread(erased_moves, left.values(), arrived, stayed.values())
+            await self.graph.erase(self.scope, [entity_id(workspace, key) for key in moved])
+        await origins.forget_erased_pages(listed.origin, left)
+        return moved
 
     async def _follow_moves(self, gone_keys: Sequence[Key], new_keys: Sequence[Key]) -> int:
         """Carries restrictions over to the pages that moved. Returns how many moved with their text unchanged."""

@@ -104,9 +104,12 @@ async def _note_erased_texts(write: Write, drafts: Iterable[tuple[DocumentUpdate
     erased = await write.each("write/erased", "ids", filter(None, by_text))
     if write.restore:
         await write.each("write/save_tombstones", "rows", erased)  # Clears their `erased` flag.
-    for row in () if write.restore else erased:
+        return
+    for row in erased:
         for document in by_text[row["id"]]:
             document.erased = True
+    moved = ({"id": row["id"], "page": by_text[row["id"]][0].id} for row in erased)
+    write.dirty |= bool(await write.each("write/move_erased_pages", "rows", moved))
 
 
 async def set_document_access(write: Write, access: Mapping[str, AccessInputs], reopen: bool = False) -> None:

@@ -126,6 +126,41 @@ async def test_pages_that_move_keep_their_audience_and_erasure(take, ws, tmp_pat
     assert await ws.seen_by().reader.resolve("Pay", as_of=then) == []
 
 
+PLAN = (
+    "# Leeds\n\nWe will close the Leeds office in March. Its forty staff may move to York or take six months of pay. "
+    "The lease ends in June, and the landlord has agreed to an early exit. Nobody outside the board knows yet."
+)
+
+
+@pytest.mark.parametrize("moves_unchanged_first", [False, True])
+async def test_an_erased_page_that_is_moved_and_edited_stays_erased(take, ws, tmp_path, moves_unchanged_first):
+    folder = write(tmp_path / "in", {"home.md": "# Home\n\nWelcome.", "plan.md": PLAN})
+    await take(folder)
+    await ws.graph.erase(ws.scope, [(await ws.reader.resolve("Leeds"))[0].id])
+    if moves_unchanged_first:
+        await take(write(folder, {"plan.md": None, "draft.md": PLAN}))
+        (folder / "draft.md").unlink()
+    (folder / "plan.md").unlink(missing_ok=True)
+    write(folder, {"offices/leeds.md": PLAN.replace("March", "late April"), "lunch.md": "# Lunch\n\nSoup is at noon."})
+    report = await take(folder)
+    assert (report.added, report.skipped, await titles(ws)) == (1, 1, ["Home", "Lunch"])
+    await take(folder)
+    assert await titles(ws) == ["Home", "Lunch"]
+    await take(folder, restore=True)
+    assert await titles(ws) == ["Home", "Leeds", "Lunch"]
+
+
+async def test_a_new_page_from_the_template_of_an_erased_one_is_imported(take, ws, tmp_path):
+    def page(city):
+        return {f"{city}.md": PLAN.replace("Leeds", city)}
+
+    folder = write(tmp_path / "in", page("Leeds") | page("Hull"))
+    await take(folder)
+    await ws.graph.erase(ws.scope, [(await ws.reader.resolve("Leeds"))[0].id])
+    await take(write(folder, {"Leeds.md": None} | page("Derby")))
+    assert await titles(ws) == ["Derby", "Hull"]
+
+
 async def test_a_page_that_is_moved_and_edited_keeps_its_audience(take, ws, tmp_path):
     text = "# Bonuses\n\nEach director receives a fifth of their salary in March, once the board has agreed."
     folder = write(tmp_path / "in", {"home.md": "# Home\n\nWelcome.", "bonuses.md": f"---\naudience: hr\n---\n{text}"})
