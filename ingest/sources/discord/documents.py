@@ -9,9 +9,8 @@ from ingest.parse.service_records import required
 from ingest.payloads import Json
 from ingest.sources.chat import ChatChannel, chat_document, messages_in
 from ingest.sources.crosslinks import Target, link_claim
-from ingest.sources.discord.links import discord_alias
 from ingest.sources.discord.messages import chat_message
-from ingest.sources.discord.records import DIRECT, Header, Message
+from ingest.sources.discord.records import DIRECT, Header, Message, discord_alias
 
 CHANNEL = "channel"  # The part that holds the export's `guild` and `channel`.
 

@@ -6,8 +6,7 @@ from collections.abc import Iterator
 from graph.model import aliases
 from graph.model.drafts import Alias, Author, EntityDraft
 from ingest.sources.chat import ChatMessage, Mention, Piece, account, fenced, quoted
-from ingest.sources.discord.links import discord_alias
-from ingest.sources.discord.records import SOURCE, Content, Embed, Message, User
+from ingest.sources.discord.records import SOURCE, Content, Embed, Message, User, discord_alias
 
 # The exporter writes the number of a type that it has no name for. 20 and 23 are an app's answers to a command.
 _NOTICE = re.compile(r"(?:recipient|channel|guild|thread|stage|userpremium)\w+|call|pollresult|(?!(?:0|19|20|23)$)\d+")

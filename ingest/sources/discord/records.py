@@ -6,6 +6,8 @@ from typing import Annotated, Any
 from pydantic import BeforeValidator, ConfigDict, StrictStr
 from pydantic.alias_generators import to_camel
 
+from graph.model import aliases
+from graph.model.drafts import Alias
 from ingest.parse.service_records import Instant, OptionalInstant, Record, at
 from ingest.sources.chat import Name, Object, Objects, Text, channel_container
 
@@ -21,6 +23,10 @@ DIRECT = frozenset({"directtextchat", "directgrouptextchat", "1", "3"})
 
 Id = Annotated[str, BeforeValidator(lambda value: id_ if _SNOWFLAKE.fullmatch(id_ := str(value).strip()) else "")]
 Lowercase = Annotated[str, BeforeValidator(lambda value: str(value).strip().lower())]
+
+
+def discord_alias(message_id: str) -> Alias:
+    return Alias(aliases.REF, f"discord:{message_id}")
 
 
 class _DiscordRecord(Record):

@@ -8,8 +8,7 @@ from graph.model import aliases
 from graph.model.drafts import Alias, Claim, EntityDraft, Key, Placeholder
 from ingest.parse.markdown import Span
 from ingest.parse.tables import column_key
-from ingest.sources.notion.ids import SOURCE
-from ingest.sources.notion.links import notion_alias
+from ingest.sources.notion.ids import SOURCE, notion_alias
 from ingest.sources.notion.page import Page, Property, User, Value
 
 NAME_LENGTH = 200  # Of a tag, a goal or a person. What is longer is prose.

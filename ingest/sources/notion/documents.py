@@ -19,8 +19,7 @@ from ingest.sources.files.pages import MAX_LINKS, MAX_VALUES, TITLE_LENGTH
 from ingest.sources.notion.api_page import api_page, blocks_of, comments_of
 from ingest.sources.notion.claims import AUTHOR_COLUMNS, NAME_LENGTH, TAG_COLUMNS, page_claims, typed, value_claims
 from ingest.sources.notion.export_page import export_page
-from ingest.sources.notion.ids import UNTITLED, page_key, page_url
-from ingest.sources.notion.links import notion_alias
+from ingest.sources.notion.ids import UNTITLED, notion_alias, page_key, page_url
 from ingest.sources.notion.page import Page, Property
 from ingest.text import clean, unix_lines
 

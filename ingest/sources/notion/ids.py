@@ -3,7 +3,8 @@
 import hashlib
 import re
 
-from graph.model.drafts import Key
+from graph.model import aliases
+from graph.model.drafts import Alias, Key
 from graph.model.errors import InvalidInput
 
 SOURCE = "notion"
@@ -32,6 +33,10 @@ def page_key(id_: str) -> Key:
 
 def note_key(name: str) -> Key:
     return Key("note", SOURCE, name)
+
+
+def notion_alias(page_id: str) -> Alias:
+    return Alias(aliases.REF, f"notion:{page_id.replace('-', '').lower()}")
 
 
 def page_url(id_: str) -> str:

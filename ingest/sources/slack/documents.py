@@ -6,9 +6,8 @@ from graph.model.drafts import Alias, Author, DocumentDraft, EntityDraft, Key
 from ingest.payloads import Json
 from ingest.sources.chat import ChatMessage, Mention, Piece, chat_document, messages_in
 from ingest.sources.slack.directory import Directory, User
-from ingest.sources.slack.links import slack_alias
 from ingest.sources.slack.mrkdwn import mrkdwn_of, pieces_of
-from ingest.sources.slack.records import SOURCE, Message, instant_of
+from ingest.sources.slack.records import SOURCE, Message, instant_of, slack_alias
 
 
 def is_thread(place: str) -> bool:

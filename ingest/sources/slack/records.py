@@ -6,6 +6,8 @@ from typing import Annotated
 
 from pydantic import AfterValidator, BeforeValidator, OnErrorOmit, StrictStr
 
+from graph.model import aliases
+from graph.model.drafts import Alias
 from graph.model.errors import InvalidInput
 from graph.model.times import SECOND
 from ingest.parse.service_records import OrDefault, Record, at
@@ -23,6 +25,11 @@ _NOTICE = re.compile(
 
 Id = Annotated[Text, AfterValidator(lambda text: id_ if _ID.fullmatch(id_ := text.upper()) else "")]
 Flag = Annotated[bool, BeforeValidator(lambda value: str(value).lower() in ("true", "1"))]
+
+
+def slack_alias(channel_id: str, ts: str) -> Alias:
+    """A chat document has one for each of its messages."""
+    return Alias(aliases.REF, f"slack:{channel_id.upper()}:{ts}")
 
 
 def timestamp(value: object) -> str:

@@ -2,8 +2,8 @@ import pytest
 
 from graph.model.drafts import Alias
 from ingest.sources.crosslinks import target_of, targets
-from ingest.sources.notion.links import notion_alias
-from ingest.sources.slack.links import slack_alias
+from ingest.sources.notion.ids import notion_alias
+from ingest.sources.slack.records import slack_alias
 from tests.graph.drafting import doc
 
 PAGE = "0123456789abcdef0123456789abcdef"

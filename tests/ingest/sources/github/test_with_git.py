@@ -2,7 +2,7 @@ import pytest
 
 from graph.model.drafts import Alias
 from ingest.config import Maps, PathMaps
-from ingest.sources.notion.links import notion_alias
+from ingest.sources.notion.ids import notion_alias
 from tests.graph.drafting import doc
 from tests.ingest.sources.github.records import (
     WEB,
