@@ -7,7 +7,7 @@ from urllib.parse import quote
 
 import httpx
 
-from graph.model.errors import Forbidden, InvalidInput, NotFound, Unavailable
+from graph.model.errors import Forbidden, InvalidInput, NotFound, ThroughlineError, Unavailable
 from search.retries import Backoff, is_transient, retry_after
 
 ATTEMPTS = 6
@@ -93,6 +93,7 @@ class ServiceClient:
 
     def request(self, method: str, path: str, *, accept: tuple[int, ...] = (), **options: Any) -> httpx.Response:
         """A successful response, or one with a status in `accept`."""
+        response = None
         for pause in self._backoff.pauses():
             if self._stopped.wait(self._backoff.seconds_left()):
                 raise Unavailable(f"the reading of {self._service} was stopped")
@@ -107,12 +108,14 @@ class ServiceClient:
                 asked = None if response.is_success else retry_after(response.headers)
                 asked = own if asked is None else asked
                 if asked is None and not is_transient(status):
-                    return response if response.is_success or status in accept else self._refused(response)
+                    if response.is_success or status in accept:
+                        return response
+                    raise self._classify(self._refusal(response), response)
                 cause = f"status {status}"
             if asked is not None and asked > LONGEST_WAIT_SECONDS:
-                raise Unavailable(f"{self._service} asks for a wait of {asked:,.0f} s")
+                raise self._classify(Unavailable(f"{self._service} asks for a wait of {asked:,.0f} s"), response)
             self._backoff.postpone(pause if asked is None else asked)
-        raise Unavailable(f"{self._service} failed {ATTEMPTS} times in a row ({cause})")
+        raise self._classify(Unavailable(f"{self._service} failed {ATTEMPTS} times in a row ({cause})"), response)
 
     def json(self, response: httpx.Response) -> Any:
         try:
@@ -120,10 +123,14 @@ class ServiceClient:
         except ValueError as error:
             raise Unavailable(f"{self._service} answered {response.url.path} with something other than JSON") from error
 
-    def _refused(self, response: httpx.Response) -> httpx.Response:
+    def _classify(self, error: ThroughlineError, last: httpx.Response | None) -> ThroughlineError:
+        """A subclass may return a more specific error, given the last response to the failed request."""
+        return error
+
+    def _refusal(self, response: httpx.Response) -> ThroughlineError:
         kinds = {401: Forbidden, 403: Forbidden, 404: NotFound, 410: NotFound}
         said = " ".join(without_secrets(response.text, self._secrets)[:300].split())
-        raise kinds.get(response.status_code, InvalidInput)(
+        return kinds.get(response.status_code, InvalidInput)(
             f"{self._service} answered {response.url.path} with status {response.status_code}: {said}"
         )
 

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 import httpx
 
-from graph.model.errors import Forbidden, InvalidInput, Unavailable
+from graph.model.errors import Forbidden, ThroughlineError, Unavailable
 from ingest.connector import Context
 from ingest.http_client import ServiceClient, paginate
 from ingest.payloads import Json
@@ -45,26 +45,14 @@ class Api(ServiceClient):
         headers = {"Accept": "application/vnd.github+json", "X-GitHub-Api-Version": "2022-11-28"}
         if token := config.token():
             headers["Authorization"] = f"Bearer {token}"
-        super().__init__("GitHub", config.url, headers, context.stopped, transport, self._note_response)
-        self._last: httpx.Response | None = None
+        super().__init__("GitHub", config.url, headers, context.stopped, transport, limited)
 
-    def _note_response(self, response: httpx.Response) -> float | None:
-        self._last = response
-        return limited(response)
-
-    def request(self, method: str, path: str, *, accept: tuple[int, ...] = (), **options: Any) -> httpx.Response:
-        self._last = None
-        try:
-            return super().request(method, path, accept=accept, **options)
-        except (Forbidden, InvalidInput, Unavailable) as error:
-            raise (self._specific_error(error) or error) from error.__cause__
-
-    def _specific_error(self, error: Exception) -> Blocked | ServerError | None:
-        if (last := self._last) is None or self._stopped.is_set():
-            return None
+    def _classify(self, error: ThroughlineError, last: httpx.Response | None) -> ThroughlineError:
+        if last is None or self._stopped.is_set():
+            return error
         if last.status_code == 451 or (last.status_code == 403 and "access blocked" in last.text.lower()):
             return Blocked(str(error))
-        return ServerError(f"{error} on {last.url.path}") if last.is_server_error else None
+        return ServerError(f"{error} on {last.url.path}") if last.is_server_error else error
 
     def record(self, response: httpx.Response) -> Json:
         if not isinstance(record := self.json(response), dict):

@@ -70,8 +70,7 @@ class Contents:
             if pull.raw.get("review_comments") != 0:
                 parts += map(remark_part, self._api.all(f"{path}/comments"))
             try:
-                if (files := changed_files(self._api, path)) is not None:
-                    parts.append(files_part(files, pull.updated_at))
+                parts += changed_files(self._api, path, pull.updated_at)
             except (NotFound, ServerError) as error:
                 done = []  # The next full run asks again.
                 yield Problem(f"{place.name}: its changed files were not read ({error})")
@@ -113,9 +112,9 @@ def _without_counts(release: Json) -> dict[str, Any]:
     return {name: value for name, value in release.items() if name not in ("assets", "reactions")}
 
 
-def changed_files(api: Api, pull_path: str) -> list[Json] | None:
-    """None where GitHub cannot work out the diff, which it answers with status 422."""
+def changed_files(api: Api, pull_path: str, seen_at: int | None) -> list[Part]:
+    """The part that lists them. There is none if GitHub cannot compute the diff, which it answers with status 422."""
     try:
-        return api.all(f"{pull_path}/files")
+        return [files_part(api.all(f"{pull_path}/files"), seen_at)]
     except InvalidInput:
-        return None
+        return []

@@ -14,7 +14,7 @@ from ingest.sources.github.api import Api, ServerError
 from ingest.sources.github.config import GitHubConfig
 from ingest.sources.github.contents import changed_files
 from ingest.sources.github.events import EVENTS, Delivery, event_type, subject
-from ingest.sources.github.payloads import PayloadFactory, files_part
+from ingest.sources.github.payloads import PayloadFactory
 from ingest.sources.github.pulling import pull
 from ingest.sources.github.records import (
     WebhookBody,
@@ -40,7 +40,7 @@ def accept(secret: str, headers: Mapping[str, str], body: bytes, now: int) -> Ev
 
 
 def read(
-    config: GitHubConfig, event: Event, context: Context, transport: httpx.BaseTransport | None = None
+    config: GitHubConfig, event: Event, context: Context, transport: httpx.BaseTransport | None
 ) -> Generator[Item]:
     if event.type not in EVENTS:
         return
@@ -49,14 +49,13 @@ def read(
     names = yield from Delivery(event.type, body, factory, context, visibility, config, event.received_at).items()
     if names and event.type == "pull_request" and body.action in _MAY_CHANGE_FILES and config.token_env:
         place, record = subject(body)
+        path = f"/repos/{place.repository.partition('/')[2]}/pulls/{place.number}"
         try:
             with Api(config, context, transport) as api:
-                files = changed_files(api, f"/repos/{place.repository.partition('/')[2]}/pulls/{place.number}")
+                if parts := changed_files(api, path, record.updated_at):
+                    yield factory.item(place, parts)
         except (Forbidden, NotFound, ServerError) as error:
             yield Problem(f"{place.name}: its changed files were not read ({error})")
-            return
-        if files is not None:
-            yield factory.item(place, [files_part(files, record.updated_at)])
 
 
 GITHUB = Service("github", GitHubConfig, pull, Webhook(accept, read))

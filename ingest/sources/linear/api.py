@@ -4,7 +4,7 @@ import time
 from collections.abc import Iterator
 from contextlib import suppress
 from email.utils import parsedate_to_datetime
-from typing import Any, NamedTuple, Self
+from typing import Any, NamedTuple
 
 import httpx
 from pydantic import OnErrorOmit
@@ -18,7 +18,7 @@ from ingest.payloads import Json
 from ingest.sources.linear.config import LinearConfig
 from ingest.sources.linear.oauth import Tokens
 from ingest.sources.linear.queries import ISSUE_SUMMARIES, ORGANIZATION, Kind
-from ingest.sources.linear.records import IssueSummary, LinearRecord
+from ingest.sources.linear.records import IssueSummary
 from ingest.sources.linear.workspaces import Workspace
 
 UNTIMED_WAIT_SECONDS = 60  # When Linear limits us and does not say until when.
@@ -33,14 +33,10 @@ class Page(NamedTuple):
     read_at: int  # By Linear's clock, and no later than the page was made.
 
 
-class _PageInfo(LinearRecord):
-    has_next_page: bool | None
-    end_cursor: str | None = None
-
-
-class _Connection(LinearRecord):
+class _Connection(Record):
     nodes: list[dict[str, Any]]
-    page_info: _PageInfo
+    has_more: bool | None = at("pageInfo", "hasNextPage", default=...)
+    next_cursor: str | None = at("pageInfo", "endCursor")
 
 
 class _Error(Record):
@@ -55,7 +51,7 @@ class _Response(Record):
 
 def _page(connection: object, read_at: int = 0) -> Page:
     found = _Connection.parse_response(connection, "Linear")
-    return Page(found.nodes, bool(found.page_info.has_next_page), found.page_info.end_cursor, read_at)
+    return Page(found.nodes, bool(found.has_more), found.next_cursor, read_at)
 
 
 def _errors(response: httpx.Response) -> tuple[_Error, ...]:
@@ -95,20 +91,14 @@ def _clock(response: httpx.Response) -> float:
         return time.time()
 
 
-class Api:
+class Api(ServiceClient):
     def __init__(self, config: LinearConfig, context: Context, transport: httpx.BaseTransport | None) -> None:
         self._url = config.url
         self._tokens = Tokens(config, context, transport) if config.client_id else None
         if not (token := self._tokens.access_token() if self._tokens else config.token()):
             raise InvalidInput("Linear's API needs a key; name its environment variable in token_env")
-        self._client = ServiceClient("Linear", config.url, {}, context.stopped, transport, _limited)
+        super().__init__("Linear", config.url, {}, context.stopped, transport, _limited)
         self._use(token)
-
-    def __enter__(self) -> Self:
-        return self
-
-    def __exit__(self, *_: object) -> None:
-        self._client.__exit__()
 
     def workspace(self, id_: str | None = None) -> Workspace:
         """The workspace of the credentials. Its id is fetched unless it is given."""
@@ -145,15 +135,15 @@ class Api:
     def _query(self, query: str, variables: Json) -> tuple[Json, int]:
         """A response with errors is not used even in part, since what it lacks would look deleted."""
         body, began = {"query": query, "variables": variables}, time.monotonic()
-        response = self._client.request("POST", self._url, json=body, accept=(400, 401))
+        response = self.request("POST", self._url, json=body, accept=(400, 401))
         if _is_unauthenticated(response) and self._tokens:
             self._use(self._tokens.access_token(refused=self._token))
-            response = self._client.request("POST", self._url, json=body, accept=(400, 401))
+            response = self.request("POST", self._url, json=body, accept=(400, 401))
         if _is_unauthenticated(response):
             may_expire = not (self._tokens or self._token.startswith(_PERSONAL))
             advice = "; an OAuth token expires, so give client_id and refresh_token_env instead" if may_expire else ""
             raise Forbidden(f"Linear refused the key: {self._error_text(response) or 'status 401'}{advice}")
-        answer = self._client.json(response)
+        answer = self.json(response)
         if errors := self._error_text(response):
             if "FORBIDDEN" in _codes(response):
                 raise Forbidden(f"Linear refused the key: {errors}")
@@ -169,4 +159,4 @@ class Api:
     def _use(self, token: str) -> None:
         """A personal key goes as it is, and an OAuth token as a bearer."""
         self._token = token
-        self._client.authorize(token if token.startswith((_PERSONAL, "Bearer ")) else f"Bearer {token}")
+        self.authorize(token if token.startswith((_PERSONAL, "Bearer ")) else f"Bearer {token}")
