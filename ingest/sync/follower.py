@@ -4,13 +4,13 @@ import asyncio
 import logging
 from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
 from contextlib import asynccontextmanager, nullcontext, suppress
-from typing import Self
+from functools import partial
+from typing import Any, Self
 
 from graph.model import times
 from graph.model.errors import InvalidInput, NotFound, Unavailable
 from graph.state.leases import hold_lease
 from graph.state.sync_states import lease_name
-from ingest.pipeline.importer import Progress
 from ingest.service import Reply
 from ingest.sync.config_file import ConfigFile
 from ingest.sync.inbox import DeliveryPolicy, Inbox, verify
@@ -55,28 +55,14 @@ class Follower:
         return [known[name] for name in dict.fromkeys(known if names is None else names) if known[name].is_polled]
 
     async def sync(
-        self,
-        source: ConfiguredSource,
-        *,
-        full: bool = False,
-        restore: bool = False,
-        confirm_removals: bool = False,
-        on_progress: Callable[[Progress], None] = lambda _: None,
+        self, source: ConfiguredSource, *, full: bool = False, confirm_removals: bool = False, **options: Any
     ) -> list[Outcome]:
-        """Run it now, after any run under way. A `full` run that had to resume is followed by a complete one."""
-        outcomes: list[Outcome] = []
+        """Calls `run_source` now, after any run under way. A `full` run that had to resume is run once more."""
+        run = partial(run_source, self._resources, source, full=full, confirm_removals=confirm_removals, **options)
         async with hold_lease(self.graph.jobs, lease_name(*source.place)):
-            while not outcomes or ((full or confirm_removals) and outcomes[-1].resumed and outcomes[-1].error is None):
-                outcomes.append(
-                    await run_source(
-                        self._resources,
-                        source,
-                        full=full,
-                        restore=restore,
-                        confirm_removals=confirm_removals,
-                        on_progress=on_progress,
-                    )
-                )
+            outcomes = [await run()]
+            while (full or confirm_removals) and outcomes[-1].resumed and outcomes[-1].error is None:
+                outcomes.append(await run())
         return outcomes
 
     async def request(

@@ -2,6 +2,7 @@
 
 import os
 import subprocess
+from dataclasses import replace
 
 from graph.model.drafts import Batch, EntityDraft, Key, Placeholder
 from ingest.connector import Listed, Problem
@@ -47,6 +48,12 @@ class Repository:
         self.git("add", "--all")
         self.git("commit", "--allow-empty", "--allow-empty-message", "-m", message, f"--author={author}")
         return self.git("rev-parse", "HEAD")
+
+
+def configured(context, config):
+    """The context with a source's settings, as a sync passes them."""
+    private = context.include_private or config.include_private
+    return replace(context, origin=config.origin or context.origin, include_private=private)
 
 
 class Read:

@@ -36,9 +36,9 @@ class Revision:
 
 
 class PayloadBuilder:
-    def __init__(self, context: Context, directory: Directory, include_private: bool = False) -> None:
+    def __init__(self, context: Context, directory: Directory) -> None:
         self.origin, self.directory = directory.origin, directory
-        self.include_private = include_private or context.include_private
+        self.include_private = context.include_private
         self.teams = Teams(directory, partial(is_key_taken, context, self.origin))
         self.event_id: str | None = None
         self._recall = context.recall

@@ -35,7 +35,7 @@ class _Node(Dated):
 
 def pull(config: LinearConfig, run: Pull, context: Context) -> Generator[Item]:
     with Api(config, context, run.transport) as api:
-        builder = PayloadBuilder(context, find_origin(context, api.workspace(), config.origin), config.include_private)
+        builder = PayloadBuilder(context, find_origin(context, api.workspace()))
         yield from fetched(Puller(api, builder).run(run))
     yield from builder.finish()
 

@@ -46,7 +46,7 @@ def read(
         workspace = workspace_of(body)
         if api:
             workspace = api.workspace(workspace.id)
-        builder = PayloadBuilder(context, find_origin(context, workspace, config.origin), config.include_private)
+        builder = PayloadBuilder(context, find_origin(context, workspace))
         builder.event_id = event.id
         if api is None:
             builder.teams.close(body.lost_teams)

@@ -55,11 +55,11 @@ def url_key_in(url: object) -> str | None:
     return found[1] if found else None
 
 
-def find_origin(context: Context, workspace: Workspace, named: str | None = None) -> Directory:
+def find_origin(context: Context, workspace: Workspace) -> Directory:
     """The directory of the workspace's origin. Raises InvalidInput if the records could overwrite another's."""
     workspace = workspace._replace(issues=cache(workspace.issues))
-    if named := named or (None if context.origin_is_derived else context.origin):
-        origin, (match, key) = named, _compare(context, named, workspace)
+    if (origin := context.origin) and not context.origin_is_derived:
+        match, key = _compare(context, origin, workspace)
         if match in (_Match.OTHER, _Match.MIXED):
             raise _refusal(origin, match, key)
     else:

@@ -97,9 +97,8 @@ class _EventReader:
         dated = self._body.raw.get("event_ts") or self._body.raw.get("ts") or event.body.get("event_time")
         self._at = instant_of(dated) if dated else event.received_at
         team = envelope.installed_team_id or envelope.team_id
-        self._directory = Directory(context.recall, config.origin or origin_of(context, team))
+        self._directory = Directory(context.recall, origin_of(context, team))
         self._grouper = Grouper(context, self._directory, event.id)
-        self._include_private = context.include_private or config.include_private
         self._people: list[EntityDraft] = []
         self._updates: dict[str, list[Update]] = {}
         self._tally = Tally()
@@ -132,7 +131,7 @@ class _EventReader:
 
     def member(self) -> None:
         channel = self._id(self._body.channel_id, "channel")
-        if self._include_private and self._directory.is_private(channel) is not False:
+        if self._context.include_private and self._directory.is_private(channel) is not False:
             joined = self._type == "member_joined_channel"
             self._directory.learn_member(channel, self._id(self._body.user_id, "user"), joined, self._at)
 
@@ -146,7 +145,7 @@ class _EventReader:
         if update.message is None:  # A deletion applies even if the channel is now private.
             self._updates[channel] = [update]
             return
-        if not self._include_private and kind not in ("", "channel"):
+        if not self._context.include_private and kind not in ("", "channel"):
             self._tally.private += 1
             return
         if kind in _DIRECT:
@@ -171,7 +170,7 @@ class _EventReader:
             self._updates[channel] = [update]  # The edit removed all of its content.
 
     def _may_keep(self, channel: str) -> bool:
-        return self._include_private or self._directory.is_private(channel) is False
+        return self._context.include_private or self._directory.is_private(channel) is False
 
     def _id(self, id_: str, name: str) -> str:
         if not id_:

@@ -13,6 +13,7 @@ from ingest.service import Event, Pull
 from ingest.sources.linear.config import LinearConfig
 from ingest.sources.linear.pull import pull
 from ingest.sources.linear.webhooks import read
+from tests.ingest.samples import configured
 
 OLD = [
     "ID",
@@ -151,6 +152,7 @@ def delivered(*events, account=None, **more):
     settings, transport = config(token_env=account and "LINEAR_KEY", **more), account and account.transport
 
     def items(context):
+        context = configured(context, settings)
         for number, one in enumerate(events):
             yield from read(settings, Event(f"d-{number}", one["type"], one, times.now()), context, transport)
 
@@ -182,7 +184,7 @@ class Account:
 
         self.asked = []
         settings, run = config(**{"token_env": "LINEAR_KEY"} | more), Pull(self.state, full, self.transport)
-        return take(lambda context: pull(settings, run, context), on_checkpoint=save)
+        return take(lambda context: pull(settings, run, configured(context, settings)), on_checkpoint=save)
 
     def answer(self, request):
         assert request.url == "https://linear.test/graphql"

@@ -4,7 +4,7 @@ import json
 
 from ingest.service import Event
 from ingest.sources.slack.events import SlackConfig, read
-from tests.ingest.samples import write
+from tests.ingest.samples import configured, write
 
 NINE = 1_709_542_800  # 2024-03-04 09:00 UTC.
 HOUR = "C1/2024-03-04T09"
@@ -66,4 +66,5 @@ def happened(minutes, type_, **fields):
 def delivery(body, transport=None, **config):
     envelope = {"type": "event_callback", "team_id": "T1", "event_id": "Ev1", "event": body}
     event = Event("Ev1", body["type"], envelope, NINE * 10**6)
-    return lambda context: read(SlackConfig(name="chat", kind="slack", **config), event, context, transport)
+    settings = SlackConfig(name="chat", kind="slack", **config)
+    return lambda context: read(settings, event, configured(context, settings), transport)
