@@ -106,6 +106,10 @@ def at(key: str, *path: str | int, default: object = None) -> Any:
     return Field(default, validation_alias=AliasPath(key, *path))
 
 
+def as_object(value: object) -> Json:
+    return value if isinstance(value, Mapping) else {}
+
+
 def _describe(error: ValidationError, outer: str) -> str:
     """Describes the first fault. A validator's ValueError continues the sentence that begins `its <field>`."""
     fault = error.errors()[0]
@@ -135,6 +139,7 @@ def _or_default(value: object, validate: ValidatorFunctionWrapHandler) -> object
 
 
 Nested = Annotated[T, Field(default_factory=dict, validate_default=True)]  # An absent record reads as an empty one.
+Object = Annotated[Nested[T], BeforeValidator(as_object)]  # So does a value of any other type.
 Many = Annotated[tuple[T, ...], BeforeValidator(lambda value: value or ())]  # Any empty value reads as no items.
 OrDefault = Annotated[T, WrapValidator(_or_default)]  # A value of the wrong type reads as absent.
 # A written date, as microseconds since 1970. An empty string is no date.

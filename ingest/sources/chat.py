@@ -18,7 +18,6 @@ from graph.model.errors import InvalidInput
 from graph.model.times import SECOND, moment
 from ingest.connector import Access, Problem
 from ingest.enrich.people import NAME_LENGTH
-from ingest.parse.service_records import Nested
 from ingest.payloads import Json, Part
 from ingest.sources.crosslinks import Target, link_claim
 from ingest.text import clean, unix_lines
@@ -48,7 +47,6 @@ def _objects(value: object) -> list[Json]:
 # Field types for chat records. Many tools write them, so a value of the wrong type reads as empty.
 Text = Annotated[str, BeforeValidator(normalize)]
 Name = Annotated[Text, AfterValidator(lambda text: " ".join(text.split())[:NAME_LENGTH])]
-Object = Annotated[Nested[T], BeforeValidator(lambda value: value if isinstance(value, Mapping) else {})]
 Objects = Annotated[tuple[T, ...], BeforeValidator(_objects)]  # A list of objects, or a single one.
 
 

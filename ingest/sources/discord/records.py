@@ -8,8 +8,8 @@ from pydantic.alias_generators import to_camel
 
 from graph.model import aliases
 from graph.model.drafts import Alias
-from ingest.parse.service_records import Instant, OptionalInstant, Record, at
-from ingest.sources.chat import Name, Object, Objects, Text, channel_container
+from ingest.parse.service_records import Instant, Object, OptionalInstant, Record, at
+from ingest.sources.chat import Name, Objects, Text, channel_container
 
 SOURCE = "discord"
 

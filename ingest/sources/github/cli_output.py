@@ -3,9 +3,9 @@
 import re
 from typing import Any
 
-from ingest.parse.service_records import Record
+from ingest.parse.service_records import Object, Record, as_object
 from ingest.payloads import Json
-from ingest.sources.github.fields import Object, Text, Truthy, as_object, as_objects, at_path
+from ingest.sources.github.fields import Text, Truthy, as_objects, at_path
 
 _SHARED = "assignees author body closed closedAt comments createdAt id labels milestone number projectCards"
 _ISSUE = "closedByPullRequestsReferences isPinned projectItems reactionGroups state stateReason title updatedAt url"

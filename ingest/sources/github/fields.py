@@ -6,17 +6,13 @@ from pydantic import AfterValidator, AliasPath, BeforeValidator, Field, Validati
 
 from graph.model.errors import InvalidInput
 from ingest.parse.dates import parse_date
-from ingest.parse.service_records import Nested
+from ingest.parse.service_records import as_object
 from ingest.payloads import Json
 from ingest.text import clean, unix_lines
 
 T = TypeVar("T")
 
 MAX_DIGITS = 100  # Python refuses to convert very long numbers.
-
-
-def as_object(value: object) -> Json:
-    return value if isinstance(value, dict) else {}
 
 
 def as_objects(value: object) -> list[Json]:
@@ -69,6 +65,4 @@ Id = Annotated[int | float | str | None, Field(default=None)]
 Url = Annotated[str, BeforeValidator(lambda url: url.strip() if isinstance(url, str) else ""), Field(default="")]
 IsTrue = Annotated[bool, BeforeValidator(lambda value: value is True), Field(default=False)]
 Truthy = Annotated[bool, BeforeValidator(bool), Field(default=False)]
-# Unlike `Nested` and `Many`, these read a value of any other type as empty.
-Object = Annotated[Nested[T], BeforeValidator(as_object)]
 Objects = Annotated[list[T], BeforeValidator(as_objects), Field(default_factory=list)]

@@ -9,12 +9,12 @@ from graph.model.drafts import Batch
 from graph.model.errors import InvalidInput
 from ingest.connector import Context, FileFormat, Item, Problem, SourceFile
 from ingest.parse.json_records import first_keys, json_records
-from ingest.parse.service_records import BadRecord
+from ingest.parse.service_records import BadRecord, as_object
 from ingest.payloads import ITEM, Json, Part, Payload
 from ingest.sources.github.accounts import repository_batch
 from ingest.sources.github.cli_output import ITEM_FIELDS, as_rest, is_from_gh
 from ingest.sources.github.events import EVENTS, Delivery, event_type
-from ingest.sources.github.fields import as_object, as_objects
+from ingest.sources.github.fields import as_objects
 from ingest.sources.github.payloads import UNDATED, PayloadFactory, files_part, item_parts, timeline_parts
 from ingest.sources.github.places import ISSUE, PULL, Place, is_hosted, is_pull_request, place_of, repository_of
 from ingest.sources.github.records import (

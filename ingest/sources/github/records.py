@@ -2,21 +2,8 @@
 
 from pydantic import StrictStr
 
-from ingest.parse.service_records import Record
-from ingest.sources.github.fields import (
-    Date,
-    Digits,
-    Id,
-    IsTrue,
-    Login,
-    LoginOf,
-    Object,
-    Objects,
-    Text,
-    Truthy,
-    Url,
-    at_path,
-)
+from ingest.parse.service_records import Object, Record
+from ingest.sources.github.fields import Date, Digits, Id, IsTrue, Login, LoginOf, Objects, Text, Truthy, Url, at_path
 
 
 class Located(Record):

@@ -14,9 +14,9 @@ from graph.model.drafts import EVERYONE, Alias, Assertion, Batch, End, EntityDra
 from graph.model.errors import InvalidInput
 from ingest.connector import Access, Item
 from ingest.enrich.people import github_account
+from ingest.parse.service_records import as_object
 from ingest.payloads import Json, Part, Payload
 from ingest.sources.github.accounts import account, organization, repository_entity
-from ingest.sources.github.fields import as_object
 from ingest.sources.github.places import SOURCE, repository_of
 from ingest.sources.github.records import (
     Repository,

@@ -10,9 +10,9 @@ from graph.model.errors import Forbidden, InvalidInput, Unavailable
 from graph.model.times import DAWN, SECOND
 from ingest.connector import Context, Item
 from ingest.http_client import ServiceClient
-from ingest.parse.service_records import Record, at, json_body
+from ingest.parse.service_records import Object, Record, at, json_body
 from ingest.service import Event, Reply, Service, SourceConfig, Webhook, check_signature
-from ingest.sources.chat import Name, Object, Objects, Tally, Text
+from ingest.sources.chat import Name, Objects, Tally, Text
 from ingest.sources.slack.directory import Directory, origin_of
 from ingest.sources.slack.grouping import Grouper
 from ingest.sources.slack.mrkdwn import mentioned_ids, mrkdwn_of

@@ -10,8 +10,8 @@ from graph.model import aliases
 from graph.model.drafts import Alias
 from graph.model.errors import InvalidInput
 from graph.model.times import SECOND
-from ingest.parse.service_records import OrDefault, Record, at
-from ingest.sources.chat import Name, Object, Objects, Text
+from ingest.parse.service_records import Object, OrDefault, Record, at
+from ingest.sources.chat import Name, Objects, Text
 
 SOURCE = "slack"
 
