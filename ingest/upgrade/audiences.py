@@ -61,8 +61,8 @@ async def close_payloads(storage: Storage, scope: Scope) -> None:
         found = await asyncio.to_thread(_examine_all, storage.raw, workspace)
         notes = {digest(note.key, note.parts): note for finding in found.values() for note in finding.notes}
         await asyncio.to_thread(assemble, list(notes.values()), storage.raw, workspace)
-    words = dict.fromkeys(access for finding in found.values() for access in finding.access)
-    await graph.access.set_audiences(scope, [access.setting() for access in words])
+    stated = dict.fromkeys(access for finding in found.values() for access in finding.access)
+    await graph.access.set_audiences(scope, [access.setting() for access in stated])
     for ids in in_parts(list(found)):
         await graph.transact(scope, partial(_apply, found={id_: found[id_] for id_ in ids}))
 

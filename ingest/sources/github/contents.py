@@ -2,12 +2,11 @@
 
 from collections.abc import Generator, Iterator
 from dataclasses import replace
-from typing import Any
 
 from graph.model.errors import InvalidInput, NotFound
 from ingest.connector import Context, Item, Problem
 from ingest.payloads import ITEM, Json, Part, Payload
-from ingest.sources.github.api import Api, Page, ServerError
+from ingest.sources.github.api import Api, ServerError
 from ingest.sources.github.items import FETCHED
 from ingest.sources.github.payloads import UNDATED, PayloadFactory, files_part, item_parts, remark_part, timeline_parts
 from ingest.sources.github.places import DOCUMENT_TYPES, PULL, RELEASE, Place, place_of
@@ -22,6 +21,7 @@ from ingest.sources.github.thread import COMMENT, REVIEW, REVIEW_COMMENT
 
 MAX_FAILURES_IN_A_ROW = 5  # After this many failed threads GitHub is probably down, and each try takes a minute.
 RELEASE_CAPS = (1000, 10_000)  # GitHub has ended a list of releases at each of these.
+_COUNTED = ("assets", "reactions")  # Their counts would make a release look changed at every run.
 
 
 class Contents:
@@ -32,9 +32,6 @@ class Contents:
         self._failures = 0
         self.listed_types = DOCUMENT_TYPES  # Those that GitHub listed to the end.
         self.must_repeat = False  # GitHub failed on a change, so the next run must ask for the same period.
-
-    def pages(self, since: str | None) -> Iterator[Page]:
-        return self._api.pages(f"{self._path}/issues", state="all", sort="created", direction="asc", since=since)
 
     def item(self, record: Json) -> Iterator[Item]:
         if not (place := place_of(Located.parse(record))):
@@ -96,8 +93,8 @@ class Contents:
                 count += len(page.records)
                 for record in map(Release.parse, page.records):
                     if not record.draft:
-                        part = Part(ITEM, _without_counts(record.raw), record.updated_at)
-                        payload = self._factory.release(remote, record.tag_name, part)
+                        body = {name: value for name, value in record.raw.items() if name not in _COUNTED}
+                        payload = self._factory.release(remote, record.tag_name, Part(ITEM, body, record.updated_at))
                         yield from moved(self._context, self._names, payload)
             cause = "GitHub lists no more" if count in RELEASE_CAPS else None
         except (InvalidInput, NotFound, ServerError) as error:
@@ -105,11 +102,6 @@ class Contents:
         if cause:
             self.listed_types -= {RELEASE}
             yield Problem(f"{remote}: only its newest {count:,} releases were read, so none is removed ({cause})")
-
-
-def _without_counts(release: Json) -> dict[str, Any]:
-    """Drops the download and reaction counts, which would make the release look changed at every run."""
-    return {name: value for name, value in release.items() if name not in ("assets", "reactions")}
 
 
 def changed_files(api: Api, pull_path: str, seen_at: int | None) -> list[Part]:

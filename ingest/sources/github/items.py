@@ -38,10 +38,6 @@ def assemble_item(place: Place, maps: Maps, parts: Mapping[str, Json]) -> Docume
     return _Item(place, parts).draft(maps) if ITEM in parts and MOVED not in parts else None
 
 
-def _item_end(name: str, shown: str | None = None) -> Placeholder:
-    return Placeholder(Alias(aliases.ITEM, name), ISSUE, shown)
-
-
 class _Item:
     def __init__(self, place: Place, parts: Mapping[str, Json]) -> None:
         self._place, self._parts, self._record = place, parts, IssueDetails.parse(parts[ITEM])
@@ -168,7 +164,8 @@ class _Item:
 
     def _end(self, other: Place) -> Placeholder:
         is_near = other.repository == self._place.repository
-        return _item_end(other.name, f"#{other.number}" if is_near else other.name.partition("/")[2])
+        shown = f"#{other.number}" if is_near else other.name.partition("/")[2]
+        return Placeholder(Alias(aliases.ITEM, other.name), ISSUE, shown)
 
     def _last_event_at(self, kind: str) -> int:
         return max((one.created_at or 0 for one in self._events if one.event == kind), default=0)

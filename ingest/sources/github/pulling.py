@@ -137,7 +137,8 @@ class _Run:
         else:
             since = None if self._full else state.get("since")
             state |= {"started": now, "whole": since is None}
-            pages = contents.pages(since)
+            path = f"/repos/{record.full_name}/issues"
+            pages = self._api.pages(path, state="all", sort="created", direction="asc", since=since)
         for page in pages:
             for one in page.records:
                 yield from contents.item(one)

@@ -1,13 +1,13 @@
 """Renamed and transferred repositories. Keys hold a repository's name, so its id is what ties its names together."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
 from graph.model.drafts import Key
 from graph.model.errors import Forbidden
 from ingest.connector import Context, Item, Problem
-from ingest.payloads import ITEM, Json, Part, Payload
+from ingest.payloads import ITEM, Part, Payload
 from ingest.sources.github.items import FETCHED, FORMER, MOVED
 from ingest.sources.github.payloads import UNDATED
 from ingest.sources.github.places import RELEASE, SOURCE
@@ -76,7 +76,8 @@ def moved(context: Context, names: Names, payload: Payload) -> Iterator[Item]:
     copies = {name: copy for name, copy in recalled.items() if ITEM in copy and MOVED not in copy}
     parts = [Part(MOVED, None)] if MOVED in stored else []  # The repository has its old name back.
     if FETCHED not in stored and not any(part.name == FETCHED for part in payload.parts):
-        parts += _thread(copies.values())
+        for copy in copies.values():  # An event lacks the comments, reviews and files that these hold.
+            parts += (Part(name, body, UNDATED) for name, body in copy.items() if name not in (ITEM, FETCHED))
     if payload.key.type != RELEASE:
         parts += (Part(FORMER + key_under(name, payload).source_id, {}, UNDATED) for name in names.former)
     yield replace(payload, parts=[*payload.parts, *parts])
@@ -89,9 +90,3 @@ def _was_erased(context: Context, name: str, payload: Payload) -> bool:
         return bool(context.query(lambda graph, scope: graph.erased(scope, name, [key_under(name, payload)])))
     except Forbidden:  # The whole repository was erased.
         return True
-
-
-def _thread(copies: Iterable[Json]) -> Iterator[Part]:
-    """The comments, reviews and files stored under former names, for an event that lacks them."""
-    for parts in copies:
-        yield from (Part(name, body, UNDATED) for name, body in parts.items() if name not in (ITEM, FETCHED))

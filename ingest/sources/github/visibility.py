@@ -66,7 +66,8 @@ class Visibility:
             yield from self._announce(name, audience)
             at = times.now() if at is None and not known.get("private") else at
             if reused and not private and not known.get("reused"):
-                yield Problem(f"{name} stays restricted, since a private repository had that name; {_HOW_TO_OPEN}")
+                advice = "open it with `throughline audience`"
+                yield Problem(f"{name} stays restricted, since a private repository had that name; {advice}")
         else:
             audience = EVERYONE
             if via == "api":  # Dated before the request, so that a webhook which came meanwhile stands.
@@ -95,9 +96,6 @@ class Visibility:
         if self._announced.get(name) != audience:
             self._announced[name] = audience
             yield Access(name, audience, at=at)
-
-
-_HOW_TO_OPEN = "open it with `throughline audience`"
 
 
 def _is_outdated(known: Json, private: bool, at: int | None, via: Via) -> bool:

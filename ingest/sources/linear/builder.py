@@ -73,7 +73,7 @@ class PayloadBuilder:
         """A comment, relation or link that came without its issue."""
         key = self.directory.by_id("ticket", issue.uuid)
         if key is None and issue.identifier:
-            key = self.directory.find("ticket", issue.uuid, issue.identifier).key
+            key, _ = self.directory.find("ticket", issue.uuid, issue.identifier)
         teams = self._team_of(issue)
         if key and teams and self.teams.audience(teams) and not self.teams.audience(self._teams_of_key(key)):
             yield from self._move(key, teams, part.at)  # The issue has moved, and its own event has yet to come.
@@ -103,7 +103,7 @@ class PayloadBuilder:
     def project(self, record: Json, revision: Revision) -> Iterator[Item]:
         """It is private when all of its teams are."""
         project = PlanHeader.parse(record)
-        key = self.directory.find("project", project.uuid, project.name).key
+        key, _ = self.directory.find("project", project.uuid, project.name)
         names = {id_: self.teams.find(id_, None) for id_ in sorted(one.uuid for one in project.teams)}
         teams = list(names.values()) or None
         item = dict(record)
@@ -119,7 +119,7 @@ class PayloadBuilder:
     def initiative(self, record: Json, revision: Revision) -> Iterator[Item]:
         """It is private when its lead team is."""
         goal = PlanHeader.parse(record)
-        key = self.directory.find("goal", goal.uuid, goal.name).key
+        key, _ = self.directory.find("goal", goal.uuid, goal.name)
         teams = self._lead_of(goal)
         item = dict(record)
         if parent := goal.parent_initiative:
@@ -186,7 +186,7 @@ class PayloadBuilder:
     def _keyed(self, type_: str, plan: PlanRef) -> Json:
         if not plan.name:
             return {"id": plan.uuid}
-        key = self.directory.find(type_, plan.id, plan.name).key
+        key, _ = self.directory.find(type_, plan.id, plan.name)
         return {"id": plan.id, "name": plan.name, "sourceId": key.source_id}
 
     def _shown(self, type_: str, records: Iterable[PlanRef], teams: Names | None) -> list[Json]:

@@ -6,7 +6,6 @@ from the first name that was seen, and a note maps each later name, and the UUID
 
 import threading
 from collections.abc import Iterator, Mapping, Sequence
-from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
 from graph.model.aliases import alias_key
@@ -21,11 +20,6 @@ _HELD = "held:"
 
 # The notes of each running import. Its files are read before what they yield is stored, so they share these.
 _NOTES: WeakKeyDictionary[threading.Event, dict[Key, dict[str, Json]]] = WeakKeyDictionary()
-
-
-class Found(NamedTuple):
-    key: Key
-    superseded: list[Key]  # Other keys that it turns out to have been imported under.
 
 
 def note_key(origin: str, type_: str, name: str) -> Key:
@@ -55,8 +49,8 @@ class Directory:
         entry = self._read("ticket", _short("ticket", identifier)).get("key")
         return (self.key("ticket", entry["slug"]), entry["id"]) if entry else (None, None)
 
-    def find(self, type_: str, id_: str | None, name: str, former: Sequence[str] = ()) -> Found:
-        """The key of the thing with this name, and this UUID if the record gives one."""
+    def find(self, type_: str, id_: str | None, name: str, former: Sequence[str] = ()) -> tuple[Key, list[Key]]:
+        """The key of the thing with this name and UUID, and any other keys that it was imported under."""
         names = [_short(type_, one) for one in (*former, name)]
         entries = {one: self._read(type_, one).get("key") for one in names}
         own = {one: entry for one, entry in entries.items() if entry and (not id_ or entry["id"] in (None, id_))}
@@ -70,7 +64,7 @@ class Directory:
                 self._write(type_, one, "key", {"slug": slug, "id": id_})
         if id_:
             self._write(type_, id_, "key", {"slug": slug, "id": id_})
-        return Found(self.key(type_, slug), [self.key(type_, one) for one in sorted({*slugs} - {slug})])
+        return self.key(type_, slug), [self.key(type_, one) for one in sorted({*slugs} - {slug})]
 
     def hold(self, issue_id: str, part: Part) -> None:
         """Keeps a part, or its deletion, until the issue with this UUID is known."""

@@ -110,12 +110,9 @@ def _choose(context: Context, workspace: Workspace) -> tuple[str, _Match]:
             f"nothing shows which Linear workspace it is from; give its origin ({', '.join(possible)}, or a new name) "
             "with `throughline import --origin`, or as the source's `origin`"
         )
-    fingerprint = workspace.id or workspace.url_key or min(_fingerprints(workspace), default="")
+    if not (fingerprint := workspace.id or workspace.url_key):
+        fingerprint = min((f"{one.created_at} {one.identifier} {one.id}" for one in workspace.issues()), default="")
     return _origin_named_for(fingerprint), _Match.NONE
-
-
-def _fingerprints(workspace: Workspace) -> Iterator[str]:
-    return (f"{one.created_at} {one.identifier} {one.id}" for one in workspace.issues())
 
 
 def _origin_named_for(fingerprint: str) -> str:

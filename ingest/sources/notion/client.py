@@ -22,9 +22,6 @@ class NotionConfig(SourceConfig):
     requests_per_second: float = Field(default=3, gt=0)  # Notion's limit for one integration.
     block_comments: bool = False  # Read the comments on each block too, at one more request for each.
 
-    def origin_name(self) -> str:
-        return self.origin or f"notion-{self.name}"
-
 
 class Notion(ServiceClient):
     def __init__(self, config: NotionConfig, stopped: threading.Event, transport: httpx.BaseTransport | None) -> None:

@@ -3,7 +3,6 @@
 import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
 from itertools import islice
 from typing import NamedTuple
 
@@ -39,8 +38,7 @@ class Candidate(NamedTuple):
         return cls(id_, title or name, properties)
 
 
-@dataclass(frozen=True, slots=True)
-class Database:
+class Database(NamedTuple):
     columns: list[str]
     rows: list[Row]
     problems: list[Problem]

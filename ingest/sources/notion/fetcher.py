@@ -26,7 +26,8 @@ MAX_TITLES = 200  # Of one page's relations. The rest are linked by id.
 
 class Fetcher:
     def __init__(self, notion: Notion, config: NotionConfig, context: Context) -> None:
-        self._notion, self._config, self._context, self.origin = notion, config, context, config.origin_name()
+        self._notion, self._config, self._context = notion, config, context
+        self.origin = config.origin or f"notion-{config.name}"
         self.known = note_key(f"pages:{self.origin}")  # What this source has read: the `kind` of each, by id.
         self.users: dict[str, Json | None] = {}
         self.titles: dict[str, str | None] = {}

@@ -22,9 +22,6 @@ from ingest.sources.slack.updates import Update, update_of
 WINDOW_SECONDS = 300  # An older request may be a replay.
 MAX_LOOKUPS = 20  # How many users are looked up for one message.
 
-_USER_EVENTS = ("user_change", "user_profile_changed", "team_join")
-_CHANNEL_EVENTS = ("channel_created", "channel_rename", "group_rename")
-_MEMBER_EVENTS = ("member_joined_channel", "member_left_channel")
 _DIRECT = ("im", "mpim", "app_home")
 _UNKNOWN = ("user_not_found", "user_not_visible", "channel_not_found")
 
@@ -76,14 +73,15 @@ def accept(secret: str, headers: Mapping[str, str], body: bytes, now: int) -> Ev
 
 def read(config: SlackConfig, event: Event, context: Context, transport: httpx.BaseTransport | None) -> Generator[Item]:
     reader = _EventReader(config, event, context, transport)
-    if event.type == "message":
-        reader.message()
-    elif event.type in _USER_EVENTS:
-        reader.user()
-    elif event.type in _CHANNEL_EVENTS:
-        reader.channel()
-    elif event.type in _MEMBER_EVENTS:
-        reader.member()
+    match event.type:
+        case "message":
+            reader.message()
+        case "user_change" | "user_profile_changed" | "team_join":
+            reader.user()
+        case "channel_created" | "channel_rename" | "group_rename":
+            reader.channel()
+        case "member_joined_channel" | "member_left_channel":
+            reader.member()
     yield from reader.items()
 
 

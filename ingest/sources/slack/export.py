@@ -18,7 +18,6 @@ from ingest.sources.slack.layout import (
     CHANNEL_LISTS,
     USER_LISTS,
     Entries,
-    day_of,
     folder_key,
     is_export,
     records_in,
@@ -164,7 +163,7 @@ def _messages(days: list[Path], root: Path, tally: Tally) -> Generator[Problem, 
 
 def _day_at(file: Path) -> int:
     with suppress(InvalidInput):
-        return parse_date(day_of(file))
+        return parse_date(file.name[:10])  # It begins with YYYY-MM-DD.
     return 0
 
 

@@ -71,10 +71,6 @@ def workspaces(root: Path) -> list[Entries]:
     return [top, *(one for one in inner if one.files.keys() & CHANNEL_LISTS)]
 
 
-def day_of(file: Path) -> str:
-    return file.name[:10]
-
-
 def folder_key(name: str) -> str:
     """Normalises a folder's name, since unzipping may change its case, normal form or code page."""
     with suppress(UnicodeError):
