@@ -5,7 +5,7 @@ The read side has its own, immutable types in `graph.model.records`.
 """
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple, Self
 
 from graph.model.audiences import Audience
@@ -295,6 +295,30 @@ class EdgeRow(StoredRow):
     @property
     def end(self) -> int:
         return FOREVER if self.until is None else self.until
+
+
+@dataclass(slots=True, kw_only=True)
+class ReviewRow(StoredRow):
+    """An item of the review queue. See `graph.write.review.queue`."""
+
+    id: str
+    workspace_id: str
+    kind: str
+    status: str
+    from_id: str
+    to_id: str
+    reason: str
+    created_at: int
+    audience: Audience = None
+    fact_id: str | None = None
+    relationship_type: str | None = None
+    confidence: float | None = None
+    decided_at: int | None = None
+    decided_by: str | None = None
+    merged_id: str | None = None  # The entity that accepting it merged away, so that reopening it can undo that.
+
+    def decided(self, status: str, at: int, by: str | None) -> Self:
+        return replace(self, status=status, decided_at=at, decided_by=by)
 
 
 @dataclass(slots=True, kw_only=True)
