@@ -42,4 +42,14 @@ def follows(edge: str, cursor: str) -> str:
     return f"({edge}.recency > {cursor}[0] OR {edge}.recency = {cursor}[0] AND {edge}.id > {cursor}[1])"
 
 
-FRAGMENTS: dict[str, Callable[..., str]] = {one.__name__: one for one in (visible, own_or_admin, known, holds, follows)}
+def selected(edge: str, far: str) -> str:
+    """The edge to the entity `far` passes a caller's filter, and they may read both. Null `$asOf` is any time."""
+    return (
+        f"{known(edge)} AND ($asOf IS NULL OR {holds(edge, '$asOf')}) AND {edge}.confidence >= $minConfidence"
+        f" AND ($farTypes IS NULL OR {far}.type IN $farTypes) AND {visible(edge, far)}"
+    )
+
+
+FRAGMENTS: dict[str, Callable[..., str]] = {
+    one.__name__: one for one in (visible, own_or_admin, known, holds, follows, selected)
+}

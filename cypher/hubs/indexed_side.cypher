@@ -4,5 +4,5 @@ USING INDEX r:<type>(<own_end>, recency, id)
 WHERE r.<own_end> = $id AND r.recency >= $after[0] AND r.id IS NOT NULL
 WITH r ORDER BY r.<own_end>, r.recency, r.id
 WITH r, <far_end>(r) AS far
-WHERE <listed>
+WHERE @follows(r, $after) AND @selected(r, far)
 RETURN r LIMIT $limit

@@ -4,10 +4,7 @@ MATCH (n:Entity {id: id})
 WHERE n.workspace_id = $workspace AND @visible(n)
 CALL (n) {
   MATCH (n)-[r:$any($types)]-(far)
-  WHERE @known(r)
-    AND ($asOf IS NULL OR @holds(r, $asOf))
-    AND r.confidence >= $minConfidence AND ($farTypes IS NULL OR far.type IN $farTypes)
-    AND @visible(r, far)
+  WHERE @selected(r, far)
   WITH r LIMIT $limit
   RETURN count(r) AS edges
 }

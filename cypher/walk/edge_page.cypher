@@ -5,10 +5,7 @@ MATCH (n:Entity {id: id})
 WHERE n.workspace_id = $workspace AND @visible(n)
 RETURN id, CASE WHEN COUNT { (n)-[r:$any($types)]-() } <= $hub THEN COLLECT {
   MATCH (n)-[r:$any($types)]-(far)
-  WHERE @follows(r, $after) AND @known(r)
-    AND ($asOf IS NULL OR @holds(r, $asOf))
-    AND r.confidence >= $minConfidence AND ($farTypes IS NULL OR far.type IN $farTypes)
-    AND @visible(r, far)
+  WHERE @follows(r, $after) AND @selected(r, far)
   WITH r ORDER BY r.recency, r.id LIMIT $limit
   RETURN properties(r)
 } END AS edges

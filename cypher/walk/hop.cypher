@@ -4,9 +4,7 @@ MATCH (n:Entity {id: id})
 WHERE n.workspace_id = $workspace AND @visible(n)
 CALL (n) {
   MATCH (n)-[r:$any($types)]-(far)
-  WHERE @known(r)
-    AND @holds(r, $asOf) AND r.confidence >= $minConfidence
-    AND ($farTypes IS NULL OR far.type IN $farTypes) AND @visible(r, far)
+  WHERE @selected(r, far)
   WITH r, far LIMIT $limit
   RETURN collect([properties(r), far.id, far.type, COUNT { (far)--() }, far.archived_at]) AS steps
 }

@@ -108,9 +108,8 @@ class Hubs:
 
 @lru_cache(maxsize=256)
 def _page_statement(wanted: tuple[Side, ...], indexes: frozenset[str]) -> str:
-    listed = part("hubs/listed")
-    branches = [part("hubs/indexed_side", listed=listed, **side.gaps) for side in wanted if side.index_name in indexes]
+    branches = [part("hubs/indexed_side", **side.gaps) for side in wanted if side.index_name in indexes]
     for way in ("out", "in"):
         if rest := tuple(side.type for side in wanted if side.direction == way and side.index_name not in indexes):
-            branches.append(part("hubs/sorted_side", listed=listed, edge=edge_pattern("r", rest, way)))
+            branches.append(part("hubs/sorted_side", edge=edge_pattern("r", rest, way)))
     return part("hubs/page", sides="\nUNION ALL\n".join(branches))

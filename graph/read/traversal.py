@@ -57,6 +57,11 @@ def edge_cursor(position: Sequence[Any] | None) -> list[Any]:
     return [-position[0], position[1]] if position else [-FOREVER, ""]
 
 
+def _sorted(types: Sequence[str] | None) -> tuple[str, ...] | None:
+    """The same types in any order make one statement, which Neo4j plans once."""
+    return None if types is None else tuple(sorted(types))
+
+
 class Walker(Scoped):
     def __init__(self, database: Database, scope: Scope, when: When, hubs: Hubs) -> None:
         super().__init__(database, scope)
@@ -74,17 +79,8 @@ class Walker(Scoped):
         far_types: Sequence[str] | None = None,
     ) -> dict[str, Hop]:
         """Up to `limit` edges of each entity, the most confident first."""
-        rows = await self._read(
-            "walk/hop",
-            None if types is None else tuple(sorted(types)),
-            direction,
-            ids=list(ids),
-            limit=limit + 1,
-            minConfidence=min_confidence,
-            farTypes=far_types,
-            asOf=self.as_of,
-            knownAt=self.known_at,
-        )
+        where = EdgeFilter(_sorted(types), direction, min_confidence=min_confidence, far_types=_sorted(far_types))
+        rows = await self._list("walk/hop", ids, where, limit=limit + 1)
         hops = {}
         for row in rows:
             steps = [Step(EdgeRecord.of(edge), *far) for edge, *far in row["steps"]]
@@ -220,11 +216,7 @@ class Walker(Scoped):
     async def between(self, pairs: Iterable[tuple[str, str]], types: Sequence[str] | None) -> list[EdgeRecord]:
         """The edges that join each pair directly."""
         rows = await self._read(
-            "walk/between",
-            None if types is None else tuple(sorted(types)),
-            pairs=list(pairs),
-            asOf=self.as_of,
-            knownAt=self.known_at,
+            "walk/between", _sorted(types), pairs=list(pairs), asOf=self.as_of, knownAt=self.known_at
         )
         return [EdgeRecord.of(row["edge"]) for row in rows]
 
