@@ -13,7 +13,13 @@ Span = tuple[int, int]
 BLANK = "\0"  # Stands in for code. It is neither a letter nor a space, so no phrase reads across it.
 HEADING_LENGTH = 200  # Code points; an underlined paragraph is a heading too, however long.
 
-_BLOCKS = MarkdownIt("commonmark").disable(["inline", "text_join"])
+
+def block_parser(max_nesting: int = 100) -> MarkdownIt:
+    """A CommonMark parser that stops at blocks. Each level of a list takes two of `max_nesting`."""
+    return MarkdownIt("commonmark", {"maxNesting": max_nesting}).disable(["inline", "text_join"])
+
+
+_BLOCKS = block_parser(max_nesting=20)
 _INLINE = MarkdownIt("commonmark")
 _LINE_END = re.compile(r"\r\n?|\n")
 # Most commit messages and comments match neither of these, and so are never parsed.
@@ -39,12 +45,12 @@ def headings(text: str) -> list[Heading]:
     if not _MAY_HAVE_HEADING.search(text):
         return []
     found = []
-    blocks = list(_blocks(text))
-    for index, (token, span) in enumerate(blocks):
+    tokens = list(blocks(text))
+    for index, (token, span) in enumerate(tokens):
         if token.level > 0:
             continue
         if token.type == "heading_open":
-            found.append(Heading(*span, _plain(blocks[index + 1][0].content), int(token.tag[1])))
+            found.append(Heading(*span, _plain(tokens[index + 1][0].content), int(token.tag[1])))
         elif token.type == "html_block" and not token.content.lstrip().startswith(("<!--", "<pre")):
             match = _HTML_HEADING.search(token.content[:2000])
             if match:
@@ -60,7 +66,7 @@ def prose(text: str) -> str:
 
 
 def _code(text: str) -> Iterator[Span]:
-    for token, (start, end) in _blocks(text):
+    for token, (start, end) in blocks(text):
         if token.type in ("fence", "code_block") or (token.type == "html_block" and _HIDDEN_BLOCK.match(token.content)):
             yield start, end
         elif token.type in ("inline", "html_block") and ("`" in token.content or "<!--" in token.content):
@@ -97,9 +103,10 @@ def _html_code(text: str) -> Iterator[Span]:
             yield start, tag.end()
 
 
-def _blocks(text: str) -> Iterator[tuple[Token, Span]]:
+def blocks(text: str, parser: MarkdownIt = _BLOCKS, env: dict[str, Any] | None = None) -> Iterator[tuple[Token, Span]]:
+    """Each block token, with the span of its whole lines. `env` receives the link reference definitions."""
     starts = [0, *(match.end() for match in _LINE_END.finditer(text)), len(text)]
-    for token in _BLOCKS.parse(text):
+    for token in parser.parse(text, env):
         if token.map:
             yield token, (starts[token.map[0]], starts[token.map[1]])
 

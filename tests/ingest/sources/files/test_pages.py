@@ -146,10 +146,26 @@ def test_a_character_that_is_cut_off_is_replaced_and_reported():
         ("[[Café#Menu|lunch]]", "b/café.md"),
         ('<a href="../top.md">', "top.md"),
         ("[later](unwritten.md)", "a/unwritten.md"),
+        ('[fees](fees (old).md "Fees")', "a/fees (old).md"),
+        ("[over two\nlines](../top.md)", "top.md"),
     ],
 )
 def test_a_link_references_its_file_and_quotes_itself(link, target):
     assert linked(f"😀 See {link} now.\n\n[ref]: ../top.md 'Top'\n") == {target: link}
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "See [`top`].\n[`other`]: other.md\n[`top`]: ../top.md",
+        "See [top].\n\n[top]:\n  ../top.md",
+        "A note.[^1]\n\n[^1]: [top](../top.md)",
+        "<div>\n[top](../top.md) <code>[no](no.md)</code>\n</div>",
+        "".join(f"{'  ' * depth}- a\n" for depth in range(15)) + "\n[top](../top.md)",
+    ],
+)
+def test_links_are_found_in_definitions_footnotes_html_and_after_deep_lists(text):
+    assert list(linked(text)) == ["top.md"]
 
 
 def test_web_links_count_only_when_several_show_that_the_folder_is_a_copy_of_that_repository():
