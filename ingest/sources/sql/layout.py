@@ -86,7 +86,7 @@ class Layout:
             try:
                 if (value := _ours(name, self.table.columns[name].rstrip("?"), value)) not in (None, ""):
                     row[name] = value
-            except (ValueError, TypeError, ArithmeticError, InvalidInput) as error:
+            except (ValueError, ArithmeticError, InvalidInput) as error:
                 row[UNREADABLE] = f"{name} cannot be read ({str(error)[:150]})"
         return row
 
@@ -167,10 +167,9 @@ def _ours(name: str, type_: str, value: Any) -> Any:
         if isinstance(value, int | float | Decimal) or _EPOCH.fullmatch(text):
             return round(Decimal(text) * _unit(Decimal(text))) or None
         return None if not text or text.startswith("0000-") else parse_date(text)
-    if type_ == FRACTION:
-        return round(float(value), 6)
-    if type_ == NUMBER:
-        return int(value)
+    if type_ in (FRACTION, NUMBER):
+        number = value if isinstance(value, int | float | Decimal) else _text(value)
+        return int(number) if type_ == NUMBER else round(float(number), 6)
     if type_ == JSON and name == "keywords":
         parsed = _parsed(value) or []
         words = parsed if isinstance(parsed, list | dict) else str(parsed).split(",")

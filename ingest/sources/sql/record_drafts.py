@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Collection, Sequence
+from contextlib import suppress
 
 from graph.model import aliases
 from graph.model.audiences import once_assigned
@@ -27,10 +28,10 @@ from ingest.sources.sql.records import AliasRecord, EntityRecord, EvidenceRecord
 
 
 def _metadata(text: str | None) -> Json:
-    try:
-        return dict(json.loads(text or "{}"))
-    except (ValueError, TypeError, RecursionError) as error:
-        raise InvalidInput("its metadata is not a JSON object") from error
+    with suppress(ValueError, RecursionError):
+        if isinstance(metadata := json.loads(text or "{}"), dict):
+            return metadata
+    raise InvalidInput("its metadata is not a JSON object")
 
 
 def _aliases(records: Sequence[AliasRecord]) -> tuple[Alias, ...]:
