@@ -11,6 +11,7 @@ from typing import NamedTuple
 
 from graph.model.drafts import Batch
 from graph.model.errors import InvalidInput
+from graph.read.origins import OriginSize
 from graph.write.access.containers import origins_around
 from ingest.connector import (
     Context,
@@ -199,15 +200,15 @@ class _Walker:
     def _export(self, folder: Path, format_: FolderFormat, origin: str) -> Generator[Item]:
         yield from format_.read(SourceFolder(folder, origin), self.context)
 
-    def _leave_out_lone_pages(self, listing: Listing, origin: str) -> None:
+    def _leave_out_lone_pages(self, listing: Listing, origin: str, stored: list[OriginSize]) -> None:
         """A page that was imported from its own folder keeps its id there, and with it its audience."""
         inside = {path: file for path, file in listing.pages.items() if "/" in path and not self.nesting}
         origins = {folder: local_origin(folder) for folder in {file.parent for file in inside.values()}}
-        stored = {one.origin for one in stored_origins(self.context)} - {origin} if inside else set()
+        others = {one.origin for one in stored} - {origin}
         keys = {
             page_key(SOURCE, origins[file.parent], clean(file.name)): path
             for path, file in inside.items()
-            if origins[file.parent] in stored
+            if origins[file.parent] in others
         }
         for key in stored_openings(self.context, list(keys)):
             listing.elsewhere[keys[key]] = origins[listing.pages.pop(keys[key]).parent]
@@ -215,7 +216,7 @@ class _Walker:
     def _file(self, file: Path, path: str, format_: FileFormat, origin: str) -> Generator[Item]:
         yield from format_.read(SourceFile(file, path, origin), self.context)
 
-    def _with_own_origins(self, listing: Listing, origin: str) -> Generator[Item]:
+    def _with_own_origins(self, listing: Listing, origin: str, stored: list[OriginSize]) -> Generator[Item]:
         """The items of each file, export and archive. One that was renamed keeps its origin, and so its old path."""
         readers: dict[str, Read] = {
             **{path: partial(self._file, file, path, one) for path, (file, one) in sorted(listing.formatted.items())},
@@ -227,7 +228,7 @@ class _Walker:
             listing.paths.remove(path)
             yield Problem(f"{path}: {later} is a later download of it, and was read instead", skipped=1, harmless=True)
         prefix = file_origin(origin, "")
-        stored = [one for one in stored_origins(self.context) if one.origin.startswith(prefix)] if readers else []
+        stored = [one for one in stored if one.origin.startswith(prefix)]
         known = {around for one in stored for around in origins_around(one.origin)}
         there = {file_origin(origin, path) for path in listing.paths}
         gone = [one for one in stored if listing.complete and not lies_in(one.origin, there)]
@@ -250,7 +251,10 @@ class _Walker:
             yield from items
 
     def _listed(self, listing: Listing, origin: str) -> Generator[Item]:
-        self._leave_out_lone_pages(listing, origin)
+        has_subfolders = not self.nesting and any("/" in path for path in listing.pages)
+        has_own_origins = listing.formatted or listing.exports or listing.archives
+        stored = stored_origins(self.context) if has_subfolders or has_own_origins else []
+        self._leave_out_lone_pages(listing, origin, stored)
         for path, other in sorted(listing.elsewhere.items()):
             yield Problem(f"{path}: it is imported by itself, as {other}", skipped=1, harmless=True)
         page_index, owned = PageIndex(listing.pages), []
@@ -263,7 +267,7 @@ class _Walker:
                 owned.append((path, page_key(SOURCE, origin, path)))
             except InvalidInput as error:
                 yield page_problem(path, error, page_key(SOURCE, origin, path))
-        yield from self._with_own_origins(listing, origin)
+        yield from self._with_own_origins(listing, origin, stored)
         if count := listing.attachments:
             yield Problem(f"files that are an export's attachments were skipped ({count:,})", count, harmless=True)
         if listing.others:
