@@ -23,27 +23,33 @@ class ExportOptions(BaseModel):
     format: str
     target: str = ""  # A scratch file or a database's URL. A report that holds the whole `text` leaves it unused.
     public: bool = True  # Leave out what is restricted to groups. The report counts that in `restricted`.
-    origin: str | None = Field(default=None, min_length=1)  # Only what came from there, if the format can select.
+    origin: str | None = Field(default=None, min_length=1)  # Only what came from there.
     extras: bool = True  # Also write our own table, if the format has tables.
 
 
 Exporter = Callable[[Graph, Scope, ExportOptions, Path], Awaitable[Json]]  # The path is a folder for scratch files.
 
 
+async def _origins(graph: Graph, scope: Scope, options: ExportOptions) -> set[str] | None:
+    return set(origins_named(options.origin, await graph.listings(scope).origins())) if options.origin else None
+
+
 async def _jsonl(graph: Graph, scope: Scope, options: ExportOptions, work_dir: Path) -> Json:
     write = partial(write_lines, path=Path(options.target))
-    return await with_snapshot(graph, scope.workspace, work_dir, options.public, write)
+    origins = await _origins(graph, scope, options)
+    return await with_snapshot(graph, scope.workspace, work_dir, options.public, write, origins)
 
 
 async def _mysql(graph: Graph, scope: Scope, options: ExportOptions, work_dir: Path) -> Json:
     write = partial(export_tables, address=Address.parse(options.target), extras=options.extras)
-    report = asdict(await with_snapshot(graph, scope.workspace, work_dir, options.public, write))
+    origins = await _origins(graph, scope, options)
+    report = asdict(await with_snapshot(graph, scope.workspace, work_dir, options.public, write, origins))
     return {"workspaceId": report.pop("workspace_id"), "leftOut": report.pop("left_out"), **report}
 
 
 async def _graph_tsv(graph: Graph, scope: Scope, options: ExportOptions, work_dir: Path) -> Json:
     public, restricted = replace(scope, groups=()), Counter[str]()
-    origins = set(origins_named(options.origin, await graph.listings(scope).origins())) if options.origin else None
+    origins = await _origins(graph, scope, options)
     text = await export_graph_tsv(graph, public if options.public else scope, origins)
     if options.public:
         restricted = await _counts(graph, scope, origins) - await _counts(graph, public, origins)

@@ -3,13 +3,13 @@
 import asyncio
 import threading
 from collections import Counter, defaultdict
-from collections.abc import Awaitable, Callable, Iterator, Sequence
+from collections.abc import Awaitable, Callable, Collection, Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TypeVar
 
-from graph.backup.snapshot import Edge, Node
+from graph.backup.snapshot import Node
 from graph.backup.snapshot import snapshot as graph_snapshot
 from graph.model.errors import ThroughlineError
 from graph.model.fold import spans
@@ -23,6 +23,7 @@ T = TypeVar("T")
 
 ENTITY, VERSION, CHUNK, ALIAS, EVIDENCE, EDGE = "Entity", "Version", "Chunk", "Alias", "Evidence", "Edge"
 TOMBSTONE, SQL_ROW = "Tombstone", "SqlRow"
+_ENDS = ("from_id", "to_id", "edge_from_id", "edge_to_id")  # Of evidence: as it named them, and after merges.
 _PARENTS = {
     ENTITY: "canonical_id",
     VERSION: "document_id",
@@ -31,6 +32,7 @@ _PARENTS = {
     EVIDENCE: "relationship_id",
     TOMBSTONE: "id",
     SQL_ROW: "subject_id",
+    EDGE: "fact_id",
 }
 
 
@@ -40,11 +42,30 @@ class ExportSnapshot:
 
     spool: Spool
     workspace: str
+    public: bool  # Leaves out what is restricted to groups.
     ontology_json: str | None = None
     stopped: threading.Event = field(default_factory=threading.Event)
     restricted: Counter[str] = field(default_factory=Counter)  # What was left out for its audience, by kind.
     restricted_facts: set[str] = field(default_factory=set)  # Those that lost evidence that way.
     containers: dict[str, ContainerRow] = field(default_factory=lambda: defaultdict(ContainerRow))  # By name.
+
+    def put(self, label: str, records: Iterable[Json]) -> None:
+        wanted = (one for one in records if self._admit(label, one))
+        self.spool.put(label, ((one["id"], one.get(_PARENTS[label]), one) for one in wanted))
+
+    def _admit(self, label: str, record: Json) -> bool:
+        """Whether the record belongs in the snapshot. Counts one that is left out for its audience."""
+        if "retracted_at" in record:
+            return False
+        if not (self.public and "audience" in record):
+            return True
+        if label == EVIDENCE:
+            self.restricted_facts.add(record["relationship_id"])
+        elif label == ENTITY and is_listed(record) and not record.get("placeholder"):
+            self.restricted["documents" if "version_id" in record else "entities"] += 1
+        elif label in (VERSION, EDGE):
+            self.restricted["versions" if label == VERSION else "relationships"] += 1
+        return False
 
     def awaits_audience(self, document: Json) -> bool:
         """Whether the document has no audience assigned yet. A copy must then hide it from other readers too."""
@@ -98,50 +119,70 @@ def supporting_evidence(edge: Json, evidence: Sequence[Json]) -> list[Json]:
 
 
 async def with_snapshot(
-    graph: Graph, workspace: str, work_dir: Path, public: bool, work: Callable[[ExportSnapshot], T]
+    graph: Graph,
+    workspace: str,
+    work_dir: Path,
+    public: bool,
+    work: Callable[[ExportSnapshot], T],
+    origins: Collection[str] | None = None,
 ) -> T:
-    """Runs `work` in a thread. If `public`, the snapshot has nothing that is restricted to groups."""
+    """Runs `work` in a thread, on the whole workspace or on what came from `origins`."""
     with open_spool(work_dir) as spool:
-        snapshot = ExportSnapshot(spool, workspace)
-
-        def wanted(label: str, properties: Json) -> bool:
-            if "retracted_at" in properties:
-                return False
-            if public and "audience" in properties:
-                _note_restricted(snapshot, label, properties)
-                return False
-            return True
-
-        def put_nodes(nodes: Sequence[Node]) -> None:
-            snapshot.containers |= {
-                one.properties["name"]: ContainerRow.from_properties(one.properties)
-                for one in nodes
-                if "Container" in one.labels
-            }
-            for label, parent in _PARENTS.items():
-                own = (one.properties for one in nodes if label in one.labels and wanted(label, one.properties))
-                spool.put(label, ((one["id"], one.get(parent), one) for one in own))
-
-        def put_edges(edges: Sequence[Edge]) -> None:
-            own = (one.properties for one in edges if "fact_id" in one.properties and wanted(EDGE, one.properties))
-            spool.put(EDGE, ((one["id"], one["fact_id"], one) for one in own))
-
-        async with graph_snapshot(graph.database, workspace) as taken:
-            snapshot.ontology_json = taken.properties.get("ontology_json")
-            async for nodes in taken.nodes():
-                await _run_to_completion(snapshot, asyncio.to_thread(put_nodes, nodes))
-            async for edges in taken.edges():
-                await _run_to_completion(snapshot, asyncio.to_thread(put_edges, edges))
+        snapshot = ExportSnapshot(spool, workspace, public)
+        if origins is None:
+            await _load(graph, snapshot)
+        else:
+            with open_spool(work_dir) as scratch:
+                whole = ExportSnapshot(scratch, workspace, public=False)
+                await _load(graph, whole)
+                await _run_to_completion(whole, asyncio.to_thread(_copy_origins, whole, snapshot, origins))
         return await _run_to_completion(snapshot, asyncio.to_thread(work, snapshot))
 
 
-def _note_restricted(snapshot: ExportSnapshot, label: str, properties: Json) -> None:
-    if label == EVIDENCE:
-        snapshot.restricted_facts.add(properties["relationship_id"])
-    elif label == ENTITY and is_listed(properties) and not properties.get("placeholder"):
-        snapshot.restricted["documents" if "version_id" in properties else "entities"] += 1
-    elif label in (VERSION, EDGE):
-        snapshot.restricted["versions" if label == VERSION else "relationships"] += 1
+async def _load(graph: Graph, snapshot: ExportSnapshot) -> None:
+    def put_nodes(nodes: Sequence[Node]) -> None:
+        containers = (one.properties for one in nodes if "Container" in one.labels)
+        snapshot.containers |= {one["name"]: ContainerRow.from_properties(one) for one in containers}
+        for label in _PARENTS:
+            snapshot.put(label, (one.properties for one in nodes if label in one.labels))
+
+    async with graph_snapshot(graph.database, snapshot.workspace) as taken:
+        snapshot.ontology_json = taken.properties.get("ontology_json")
+        async for nodes in taken.nodes():
+            await _run_to_completion(snapshot, asyncio.to_thread(put_nodes, nodes))
+        async for edges in taken.edges():
+            facts = (one.properties for one in edges if "fact_id" in one.properties)
+            await _run_to_completion(snapshot, asyncio.to_thread(snapshot.put, EDGE, facts))
+
+
+def _copy_origins(whole: ExportSnapshot, part: ExportSnapshot, origins: Collection[str]) -> None:
+    """Copies the origins' records and facts, and the entities that those facts join, but no other origin's text."""
+    part.ontology_json, part.containers = whole.ontology_json, whole.containers
+    own = {one["id"] for one in whole.entities() if one.get("origin") in origins and one["basis"] != "implied"}
+
+    def is_own(evidence: Json) -> bool:
+        if "origin" in evidence:
+            return evidence["origin"] in origins
+        if "document_id" in evidence:
+            return evidence["document_id"] in own
+        return {evidence["from_id"], evidence["to_id"]} <= own  # A caller linked two of the origins' records.
+
+    ends: set[str] = set()
+    for edges, evidence in whole.facts():
+        if stated := [one for one in evidence if "effect" not in one and is_own(one)]:
+            kept = stated + [one for one in evidence if "effect" in one]  # People's rulings go with their fact.
+            part.put(EVIDENCE, kept)
+            part.put(EDGE, (edge for edge in edges if supporting_evidence(edge, kept)))
+            ends |= {one[name] for one in kept for name in _ENDS if name in one}
+
+    for entity in whole.entities():
+        has_text = "version_id" in entity or ("text" in entity and entity["basis"] != "implied")
+        if entity["id"] in own or (entity["id"] in ends and not has_text):
+            part.put(ENTITY, [entity])
+            for label in (VERSION, ALIAS, TOMBSTONE, SQL_ROW):
+                part.put(label, whole.spool.children(label, entity["id"]))
+            for version in whole.versions(entity["id"]):
+                part.put(CHUNK, whole.spool.children(CHUNK, version["id"]))
 
 
 async def _run_to_completion(snapshot: ExportSnapshot, work: Awaitable[T]) -> T:
