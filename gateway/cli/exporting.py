@@ -63,9 +63,9 @@ def export_command(
         raise WrongCall("--origin is empty; `throughline status` lists the origins")
     target, public = target or output or "-", not restricted
     if is_mysql_url(target):
-        if format_ or origin:
-            raise WrongCall("--format and --origin do not go with a mysql:// URL")
-        _to_tables(settings, locate(target, settings), not no_extras, public, as_json)
+        if format_:
+            raise WrongCall("--format does not go with a mysql:// URL")
+        _to_tables(settings, locate(target, settings), origin and origin.strip(), not no_extras, public, as_json)
         return
     if "://" in target:
         raise WrongCall("The target is a URL, and only mysql:// can be written to")
@@ -74,8 +74,8 @@ def export_command(
         raise WrongCall(f"--output is {file}; name a file in a folder that exists")
     if (format_ := format_ or (SUFFIXES.get(file.suffix.lower()) if file else None)) is None:
         raise WrongCall(f"Name a mysql:// URL, or a --format: {' or '.join(Format)}")
-    if no_extras or as_json or (origin and format_ is Format.JSONL):
-        raise WrongCall("--no-extra-tables and --json go with a mysql:// URL, and --origin with graph-tsv")
+    if no_extras or as_json:
+        raise WrongCall("--no-extra-tables and --json go with a mysql:// URL")
     if restricted and file is None:
         _keep_redirected_output_private()
     _to_file(settings, format_, file, origin and origin.strip(), public)
@@ -102,8 +102,8 @@ def _note_restricted(result: Result) -> None:
         note(f"Left out what is restricted to groups ({listed}). --include-restricted writes it too.")
 
 
-def _to_tables(settings: Settings, url: str, extras: bool, public: bool, as_json: bool) -> None:
-    result = perform_once(settings, "export", format="mysql", target=url, extras=extras, public=public)
+def _to_tables(settings: Settings, url: str, origin: str | None, extras: bool, public: bool, as_json: bool) -> None:
+    result = perform_once(settings, "export", format="mysql", target=url, origin=origin, extras=extras, public=public)
     if as_json:
         say_json(result)
     else:
