@@ -187,6 +187,7 @@ def test_a_graph_goes_in_comes_out_is_erased_and_is_restored(gateway, scope, tmp
     assert throughline("export", "--format", "graph-tsv", *where, PYTHONIOENCODING="ascii").stdout == text
 
     assert json.loads(throughline("export", "--format", "jsonl", *where).stdout.splitlines()[-1])["type"] == "SUPPORTS"
+    assert len(throughline("export", "--format", "jsonl", "--origin", "mind", *where).stdout.splitlines()) == 3
 
     mistaken = throughline("erase", "--origin", "mint", "--yes", *where)
     assert mistaken.returncode == 1 and "it has mind" in mistaken.stderr
