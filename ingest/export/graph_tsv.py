@@ -50,14 +50,14 @@ async def export_graph_tsv(graph: Graph, scope: Scope, origins: Collection[str] 
     ends: dict[str, EntityRecord] = {one.id: one for one in statements}
     made = [link for link in links if not _refs(link)]
     ends |= await graph.reader(scope).entities({end for one in made for end in (one.from_id, one.to_id)} - ends.keys())
-    return await asyncio.to_thread(write_graph_tsv, statements, links, ends, origins)
+    return await asyncio.to_thread(_write, statements, links, ends, origins)
 
 
-def write_graph_tsv(
+def _write(
     statements: Iterable[StatementRecord],
     links: Iterable[LinkRecord],
     ends: Mapping[str, EntityRecord],
-    origins: Collection[str] | None = None,
+    origins: Collection[str] | None,
 ) -> str:
     """Items and then links, each by id. `ends` has the entities that links from no file join."""
     rows, superseded = [], set()

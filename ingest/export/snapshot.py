@@ -23,7 +23,7 @@ T = TypeVar("T")
 
 ENTITY, VERSION, CHUNK, ALIAS, EVIDENCE, EDGE = "Entity", "Version", "Chunk", "Alias", "Evidence", "Edge"
 TOMBSTONE, SQL_ROW = "Tombstone", "SqlRow"
-_ENDS = ("from_id", "to_id", "edge_from_id", "edge_to_id")  # Of evidence: as it named them, and after merges.
+EVIDENCE_ENDS = ("from_id", "to_id", "edge_from_id", "edge_to_id")  # As it named them, and after merges.
 _PARENTS = {
     ENTITY: "canonical_id",
     VERSION: "document_id",
@@ -97,7 +97,7 @@ class ExportSnapshot:
         for id_, evidence in self.spool.families(EVIDENCE):
             self.check()
             if id_ in self.restricted_facts and all("effect" in one for one in evidence):
-                continue  # A person's ruling would tell of it.
+                continue  # Only rulings are left, and they would reveal the restricted fact.
             yield sorted(self.spool.children(EDGE, id_), key=lambda edge: -edge["recency"]), evidence
 
     def check(self) -> None:
@@ -173,7 +173,7 @@ def _copy_origins(whole: ExportSnapshot, part: ExportSnapshot, origins: Collecti
             kept = stated + [one for one in evidence if "effect" in one]  # People's rulings go with their fact.
             part.put(EVIDENCE, kept)
             part.put(EDGE, (edge for edge in edges if supporting_evidence(edge, kept)))
-            ends |= {one[name] for one in kept for name in _ENDS if name in one}
+            ends |= {one[name] for one in kept for name in EVIDENCE_ENDS if name in one}
 
     for entity in whole.entities():
         has_text = "version_id" in entity or ("text" in entity and entity["basis"] != "implied")

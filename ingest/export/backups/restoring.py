@@ -119,11 +119,8 @@ class _Loader:
         self._access = storage.graph.access
         self._workspace, self._model, self._format = workspace, header.model, header.format
         self._renamed, self._has_begun = WorkspaceRemap(header.workspace, workspace), False
-        self.graph, self.report, self.trial_of = (
-            Restoration(storage.graph.database, workspace),
-            BackupReport(),
-            trial_of,
-        )
+        self.graph = Restoration(storage.graph.database, workspace)
+        self.report, self.trial_of = BackupReport(), trial_of
 
     async def begin(self, properties: dict[str, object], replace: bool) -> None:
         own = self._renamed.properties(properties) | {"trial_of": self.trial_of}

@@ -30,9 +30,8 @@ class Relationships:
     def lines(self) -> Iterator[Json]:
         for edges, evidence in self._snapshot.facts():
             is_stated = any(map(self._is_stated, evidence))
-            self._left_out["relationships that are proposed or rejected"] += not (edges or is_stated) and any(
-                "proposed" in one for one in evidence
-            )
+            if not (edges or is_stated) and any("proposed" in one for one in evidence):
+                self._left_out["relationships that are proposed or rejected"] += 1
             lines = [line for edge in edges for line in self._relationships(edge, supporting_evidence(edge, evidence))]
             yield from lines
             yield from filter(None, (self._ruling(one, bool(lines) or is_stated) for one in evidence))
@@ -61,9 +60,7 @@ class Relationships:
         )
 
     def _ruling(self, evidence: Json, is_written: bool) -> Json | None:
-        """Exports a person's ruling. Otherwise a copy would restore an ended or rejected fact from a document's
-        text.
-        """
+        """A person's ruling. Without it, a copy would restore an ended or rejected fact from a document's text."""
         if evidence.get("effect") not in ("ends", "accepts", "rejects"):
             return None
         ids = evidence["from_id"], evidence["to_id"]
@@ -81,10 +78,10 @@ class Relationships:
         if entity and entity.get("placeholder") and "merged_into" not in entity:
             return self._alias_end(entity)
         entity = entity and self._snapshot.entity(entity.get("canonical_id", id_))
-        end = entity and self._end(entity["id"], limited)
-        # A public document that is named before its own line comes is made under this name.
-        is_named = end and entity and "version_id" in entity and "audience" not in entity
-        return end | {"name": entity["name"]} if end and entity and is_named else end
+        if not entity or not (end := self._end(entity["id"], limited)):
+            return None
+        # An import may meet a public document here before its own line, and then needs its name.
+        return end | {"name": entity["name"]} if "version_id" in entity and "audience" not in entity else end
 
     def _alias_end(self, placeholder: Json) -> Json | None:
         alias_type = placeholder["source_id"].partition(":")[0]

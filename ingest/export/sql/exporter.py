@@ -22,6 +22,7 @@ from ingest.sources.sql.tables import ID_LENGTH, NINE, RECORDS
 BATCH_ROWS = 500
 BATCH_CHARACTERS = 1_000_000
 PROBLEMS_SHOWN = 20
+OUTCOMES = ("added", "changed", "unchanged", "deleted")
 
 
 @dataclass(slots=True)
@@ -51,7 +52,7 @@ class _Export:
 
     def run(self, origin: str, extras: bool) -> ExportReport:
         server, spool, workspace = self._server, self._spool, self._workspace
-        found = {table.name: server.layout(table) for table in NINE}  # So a table that will not do stops it at once.
+        found = {table.name: server.layout(table) for table in NINE}  # Checks them all before creating any.
         layouts = {table.name: found[table.name] or server.create(table) for table in NINE}
         own = server.layout(RECORDS) or (server.create(RECORDS) if extras else None)
         for layout in layouts.values():
@@ -72,17 +73,15 @@ class _Export:
         for name in reversed(layouts):
             self._delete(layouts[name], stale[name])
         for layout in layouts.values():
-            self._write(
-                layout, ((row, spool.get(before(layout.table), row["id"])) for row in spool.all(wanted(layout.table)))
-            )
+            wanted_rows = spool.all(wanted(layout.table))
+            self._write(layout, ((row, spool.get(before(layout.table), row["id"])) for row in wanted_rows))
         if own and extras:
             for layout in layouts.values():  # The server may have rounded, or refused, what it was sent.
                 copy_table(server, layout, workspace, spool, self._snapshot.check)
             self._write_records(own, ((kind, one.id, one) for kind, one in records_of(self._snapshot, buffer, rows)))
-            self._put_state(
-                own, state.model_copy(update={"finished": True, "ontology_json": self._snapshot.ontology_json})
-            )
-        elif own:  # Those of an earlier export would bring back what has gone since.
+            state.finished, state.ontology_json = True, self._snapshot.ontology_json
+            self._put_state(own, state)
+        elif own:  # An earlier export's records would bring back what has been removed since.
             self._write_records(own, ())
             server.delete(own, workspace, [state_id(workspace)])
         self._report.shortened, self._report.left_out = dict(buffer.shortened), dict(buffer.left_out)
@@ -94,10 +93,9 @@ class _Export:
         return [id_ for id_ in had if buffer.is_ours(id_) and self._spool.get(wanted(layout.table), id_) is None]
 
     def _count(self, layout: Layout, **counts: int) -> None:
-        totals = self._report.tables.setdefault(
-            layout.table.name, dict.fromkeys(("added", "changed", "unchanged", "deleted"), 0)
-        )
-        totals.update({name: totals[name] + count for name, count in counts.items()})
+        totals = self._report.tables.setdefault(layout.table.name, dict.fromkeys(OUTCOMES, 0))
+        for outcome, count in counts.items():
+            totals[outcome] += count
 
     def _delete(self, layout: Layout, ids: Sequence[str]) -> None:
         for start in range(0, len(ids), BATCH_ROWS):

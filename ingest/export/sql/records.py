@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from graph.model.fold import verdict
 from graph.model.rows import EvidenceRow
-from ingest.export.snapshot import ALIAS, ENTITY, TOMBSTONE, ExportSnapshot
+from ingest.export.snapshot import ALIAS, ENTITY, EVIDENCE_ENDS, TOMBSTONE, ExportSnapshot
 from ingest.export.sql.row_buffer import RowBuffer
 from ingest.export.sql.rows import RowWriter
 from ingest.raw.spool import Json
@@ -58,9 +58,7 @@ def records_of(
 
     for _, found in snapshot.facts():
         evidence = [one for one in _standing(found) if not rows.came_from_there(one)]
-        named = {one[name] for one in evidence for name in ("from_id", "to_id", "document_id") if name in one}
-        named |= {one[name] for one in evidence for name in ("edge_from_id", "edge_to_id") if name in one}
-        if named & rows.theirs:
+        if any(one.get(name) in rows.theirs for one in evidence for name in (*EVIDENCE_ENDS, "document_id")):
             continue
         kept = [
             EvidenceRecord(

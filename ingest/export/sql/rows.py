@@ -31,7 +31,7 @@ class RowWriter:
         """`origin` is that of an import from the same place, whose rows are there already."""
         self._snapshot, self._buffer, self._origin, self._now = snapshot, buffer, origin, times.now()
         self._placed: dict[str, RowIds] = {}
-        self.theirs: set[str] = set()  # The entities for which another's rows stand.
+        self.theirs: set[str] = set()  # The entities whose rows another program wrote.
         self.roles: dict[str, list[str]] = {}  # By fact, the ids that its rows in document_entities have if written.
 
     def write(self) -> None:
@@ -84,14 +84,11 @@ class RowWriter:
         document = self._document(entity, metadata) if "version_id" in entity else None
         if document and not self._buffer.is_ours(document):
             return RowIds(entity["type"], None, document)
-        return RowIds(
-            entity["type"], self._add(tables.ENTITIES, entity, metadata_json={} if document else metadata), document
-        )
+        row_id = self._add(tables.ENTITIES, entity, metadata_json={} if document else metadata)
+        return RowIds(entity["type"], row_id, document)
 
     def _document(self, entity: Json, metadata: Json) -> str | None:
-        type_ = {"doc": "doc_page", "page": "doc_page", "spec": "doc_page"}.get(
-            entity["document_type"], entity["document_type"]
-        )
+        type_ = "doc_page" if entity["document_type"] in ("doc", "page", "spec") else entity["document_type"]
         id_ = self._add(
             tables.DOCUMENTS,
             entity,
@@ -111,9 +108,8 @@ class RowWriter:
             self._leave_out("beliefs that are neither active nor superseded")
             return None
         source = self._placed.get(belief.get("source_document_id", ""))
-        return RowIds(
-            "belief", None, None, self._add(tables.BELIEFS, belief, source_document_id=source and source.document)
-        )
+        row_id = self._add(tables.BELIEFS, belief, source_document_id=source and source.document)
+        return RowIds("belief", None, belief=row_id)
 
     def _aliases(self, entity: Json, id_: str) -> None:
         seen = set()
@@ -129,7 +125,7 @@ class RowWriter:
 
     def _fact(self, edges: Sequence[Json], evidence: Sequence[Json]) -> None:
         public = [edge for edge in edges if "audience" not in edge]
-        if not any("effect" not in one for one in evidence):
+        if all("effect" in one for one in evidence):
             return
         if not edges:
             self._leave_out("relationships that are proposed or rejected", any(one.get("proposed") for one in evidence))
@@ -153,10 +149,8 @@ class RowWriter:
     def _relationship(self, edge: Json, type_: str, start: RowIds, end: RowIds, evidence: Sequence[Json]) -> None:
         ends: Json = {}
         for side, placed in (("from", start), ("to", end)):
-            ends |= {
-                f"{side}_kind": "document" if placed.document else "entity",
-                f"{side}_id": placed.document or placed.entity,
-            }
+            ends[f"{side}_kind"] = "document" if placed.document else "entity"
+            ends[f"{side}_id"] = placed.document or placed.entity
         if (id_ := self._add(tables.RELATIONSHIPS, edge, relationship_type=type_, **ends)) is None:
             self._leave_out("relationships whose key another has")
             return

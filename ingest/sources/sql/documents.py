@@ -15,8 +15,9 @@ from ingest.sources.sql.records import EntityRecord, EvidenceRecord, VersionReco
 from ingest.sources.sql.tables import CHUNKS, DOCUMENTS, ENTITIES
 from ingest.sources.sql.texts import Text, texts_of
 
-CLAIM = "claim"  # The spool's name for the evidence that is a version's own word.
+CLAIM = "claim"  # The spool's name for the evidence that a version itself states.
 NO_TEXT = Text("", {}, None)
+UNDATED = 2**62  # Later than any date.
 
 
 class Documents:
@@ -27,9 +28,8 @@ class Documents:
 
     def from_rows(self, key: Key) -> Batch:
         *earlier, last = (draft for _, _, draft in self._of_rows(key))
-        return Batch(
-            [*earlier, replace(last, latest=True, aliases=tuple(self._resolver.aliases[key]))], origin=self._origin
-        )
+        current = replace(last, latest=True, aliases=tuple(self._resolver.aliases[key]))
+        return Batch([*earlier, current], origin=self._origin)
 
     def _states_of_rows(self, key: Key) -> list[tuple[str, Text, DocumentDraft]]:
         """Oldest first, each with its row's id. Rows with one key are versions, and so are superseded chunks."""
@@ -41,16 +41,14 @@ class Documents:
         states: list[tuple[str, Text, DocumentDraft]] = []
         for row in sorted(rows, key=lambda one: (one.get("version", 0), one.get("updated_at", 0), one["id"])):
             row = row | {"metadata_json": described | row.get("metadata_json", {})}
-            texts, began = (
-                self._texts(row["id"]),
-                min(row.get(name, 2**62) for name in ("occurred_at", "created_at", "updated_at")),
-            )
-            for text in texts or [NO_TEXT]:
-                draft = row_drafts.document(row, key, text.text if texts else None)
-                at = draft.updated_at if text is (texts or [NO_TEXT])[-1] else began
+            texts = self._texts(row["id"])
+            began = min(row.get(name, UNDATED) for name in ("occurred_at", "created_at", "updated_at"))
+            for text in texts:
+                draft = row_drafts.document(row, key, None if text is NO_TEXT else text.text)
+                at = draft.updated_at if text is texts[-1] else began
                 if states and (previous := states[-1][2].updated_at) is not None:
                     at = max(at or 0, previous + 1)
-                states.append((row["id"], text, replace(draft, updated_at=None if at == 2**62 else at)))
+                states.append((row["id"], text, replace(draft, updated_at=None if at == UNDATED else at)))
                 began = text.superseded_at or began
         return states
 
@@ -58,7 +56,7 @@ class Documents:
         chunks = self._spool.children(CHUNKS.name, id_)
         for chunk in chunks:
             row_drafts.needed(chunk, "id")
-        return texts_of(chunks)
+        return texts_of(chunks) or [NO_TEXT]
 
     def from_records(self, record: EntityRecord) -> Batch:
         versions = [VersionRecord(**body) for body in self._spool.children("version", record.id)]
@@ -66,9 +64,8 @@ class Documents:
             raise InvalidInput("it has no version; export it again")
         states, was_restricted = [], any(version.audience for version in versions)
         for version in versions:
-            draft = replace(
-                record_drafts.version(record, version, was_restricted), claims=tuple(self._claims(version.id))
-            )
+            draft = record_drafts.version(record, version, was_restricted)
+            draft = replace(draft, claims=tuple(self._claims(version.id)))
             self.hashes[version.id] = content_hash_of(draft)
             states += [(at, version.version, replace(draft, updated_at=at)) for at in version.seen_at]
         drafts = [draft for *_, draft in sorted(states, key=lambda one: one[:2])]
@@ -90,7 +87,7 @@ class Documents:
         """The document as its edited rows have it. Its claims stay, with the quotes that are still in the text."""
         row, now = self._spool.get(DOCUMENTS.name, record.id) or {}, marks(self._spool, DOCUMENTS, record.id) or {}
         same_text = now["parts"] == record.marks[DOCUMENTS.name]["parts"]
-        text = current.text if same_text else (self._texts(record.id) or [NO_TEXT])[-1].text
+        text = current.text if same_text else self._texts(record.id)[-1].text
 
         def moved(claim: Claim) -> Claim:
             if same_text or claim.span is None:
@@ -111,9 +108,9 @@ class Documents:
         key = self._resolver.end(DOCUMENTS, row.get("document_id"))
         assert isinstance(key, Key)
         place = row.get("chunk_id"), row.get("offset_start"), row.get("offset_end")
-        cited = Citation(
-            key, row_drafts.evidence_type(row), confidence=row_drafts.confidence(row) if "confidence" in row else None
-        )
+        cited = Citation(key, row_drafts.evidence_type(row))
+        if "confidence" in row:
+            cited = replace(cited, confidence=row_drafts.confidence(row))
         if row["document_id"] in self._resolver.recorded:
             return self._in_records(cited, row["document_id"], place)
         states = [state for state in self._of_rows(key) if state[0] == row["document_id"]]
@@ -124,23 +121,21 @@ class Documents:
     def quoting(self, id_: str, words: str) -> Citation:
         """The last version of a document's row, and these words if it has them."""
         cited = self.citation({"document_id": id_, "evidence_type": "api_field"})
+        if id_ in self._resolver.recorded:
+            return cited
         assert isinstance(cited.document, Key)
-        states = (
-            [] if id_ in self._resolver.recorded else [one for one in self._of_rows(cited.document) if one[0] == id_]
-        )
-        at = states[-1][2].text.find(words) if states else -1
+        at = [draft for row_id, _, draft in self._of_rows(cited.document) if row_id == id_][-1].text.find(words)
         return replace(cited, evidence_type="text_span", span=(at, at + len(words))) if at >= 0 else cited
 
     def _in_records(self, cited: Citation, id_: str, place: tuple[str | None, int | None, int | None]) -> Citation:
-        """Its rows hold the words, and its records the exact text in which to find them."""
-        texts = self._texts(id_) or [NO_TEXT]
+        """Takes the quote from the document's chunks, and finds it in the newest recorded version that has it."""
+        texts = self._texts(id_)
         text = next((one for one in texts if place[0] in one.chunks), texts[-1])
         if (span := text.span(*place)) is None:
             return cited
         quote = text.text[slice(*span)]
         for version in sorted(self._spool.children("version", id_), key=lambda one: -max(one["seen_at"])):
-            if (at := version["text"].find(quote, max(0, span[0] - 1000))) >= 0 or (
-                at := version["text"].find(quote)
-            ) >= 0:
+            nearby = version["text"].find(quote, max(0, span[0] - 1000))
+            if (at := nearby if nearby >= 0 else version["text"].find(quote)) >= 0:
                 return replace(cited, span=(at, at + len(quote)), content_hash=self.hashes.get(version["id"]))
         return cited

@@ -14,11 +14,8 @@ from ingest.sources.sql.copying import marks
 from ingest.sources.sql.records import EntityRecord
 from ingest.sources.sql.tables import ALIASES, BELIEFS, DOCUMENTS, ENTITIES, Table
 
-ENTITY_TABLES = (
-    DOCUMENTS,
-    BELIEFS,
-    ENTITIES,
-)  # Of the tables that an entity has rows in, the first holds what it says.
+# An entity may have rows in several of these. It is read from the first.
+ENTITY_TABLES = (DOCUMENTS, BELIEFS, ENTITIES)
 
 
 def row_problem(table: Table, row: Json, error: Exception | str, spares: Key | None = None) -> Problem:
@@ -41,10 +38,10 @@ class EntityResolver:
     def __init__(self, spool: Spool, origin: str) -> None:
         self._spool, self._origin = spool, origin
         self._ends: dict[tuple[str, str], End] = {}  # By table and id.
-        self.recorded: dict[str, bool] = {}  # The records that stand, and whether each one's row has been edited.
+        self.recorded: dict[str, bool] = {}  # By id of each valid record: whether its row has been edited.
         self.rows: dict[Key, Rows] = defaultdict(Rows)
-        self.beliefs: list[str] = []  # Rows that no record stands for.
-        self.aliases: dict[Key, list[Alias]] = defaultdict(list)  # Likewise.
+        self.beliefs: list[str] = []  # The ids of belief rows that have no record of ours.
+        self.aliases: dict[Key, list[Alias]] = defaultdict(list)  # From alias rows that have no record of ours.
         self.alias_holders: dict[str, End] = {}  # By the id of a row that a record stands for.
         self._orphans: set[str] = set()  # Rows in `entities` that were only there for a document's, which has gone.
         self._dangling: dict[str, list[str]] = defaultdict(list)  # The rows that have each such fault.
@@ -106,14 +103,10 @@ class EntityResolver:
                 self._orphans.add(record.id)
             return
         self.recorded[record.id] = now != then or (home is DOCUMENTS and self.edited_twin(record) is not None)
-        end = (
-            record_drafts.end(record)
-            if record.placeholder or record.belief or not record_drafts.is_declared(record)
-            else None
-        )
-        named = end or record_drafts.key_of(record)
+        key = record_drafts.key_of(record)
+        named = key if record_drafts.is_declared(record) and not record.belief else record_drafts.end(record)
         for name in record.marks:
-            self._ends[name, record.id] = record_drafts.key_of(record) if record.basis == "document" else named
+            self._ends[name, record.id] = key if record.basis == "document" else named
         self.alias_holders |= {one.id: named for one in self.record(record.id).aliases if one.marks}
 
     def _note_row(self, table: Table, row: Json) -> None:
@@ -141,10 +134,9 @@ class EntityResolver:
     def _document_key(self, row: Json) -> Key:
         """An export gives each document a row in `entities` with the same id, which has room for its exact key."""
         twin = self._spool.get(ENTITIES.name, row["id"]) or {}
-        same = twin.get("source_id", "")[:100] == row.get("source_id", "\0")[:100] and row.get("title", "").startswith(
-            twin.get("name", "\0")[:100].strip()
-        )
-        key = row_drafts.key_of(twin if same else row)
+        has_same_id = twin.get("source_id", "")[:100] == row.get("source_id", "\0")[:100]
+        has_same_name = row.get("title", "").startswith(twin.get("name", "\0")[:100].strip())
+        key = row_drafts.key_of(twin if has_same_id and has_same_name else row)
         if key.type in ("statement", "belief"):
             raise InvalidInput(f"a {key.type} is not a document")
         return key

@@ -117,14 +117,10 @@ class Layout:
         """Its natural key, as the table's collations compare it. With no source id, its own id stands in."""
         parts = []
         for name in self.table.natural:
-            part, column = (
-                str(row.get(name, row["id"] if name == "source_id" else "")).rstrip(" "),
-                self.columns.get(name),
-            )
-            if column and column.collation.endswith("_ci"):
-                part = "".join(
-                    one for one in unicodedata.normalize("NFKD", part.casefold()) if not unicodedata.combining(one)
-                )
+            part = str(row.get(name, row["id"] if name == "source_id" else "")).rstrip(" ")
+            if name in self.columns and self.columns[name].collation.endswith("_ci"):
+                decomposed = unicodedata.normalize("NFKD", part.casefold())
+                part = "".join(one for one in decomposed if not unicodedata.combining(one))
             parts.append(part)
         return tuple(parts)
 

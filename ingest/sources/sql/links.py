@@ -1,5 +1,6 @@
 """The tables' relationships, roles and belief links as assertions, and our records of facts likewise."""
 
+from collections import Counter
 from collections.abc import Iterator
 
 from graph.model.drafts import Assertion, Batch, Citation, Copied, End, Key, Placeholder
@@ -15,14 +16,14 @@ from ingest.sources.sql.entity_resolver import EntityResolver, key_named, row_pr
 from ingest.sources.sql.records import EvidenceRecord, FactRecord
 from ingest.sources.sql.tables import Table
 
-ASSERTION = "assertion"  # The spool's name for recorded evidence that is no version's own word.
+ASSERTION = "assertion"  # The spool's name for recorded evidence that no version itself states.
 LINKS = (tables.RELATIONSHIPS, tables.BELIEF_LINKS, tables.ROLES)
 
 
 class Links:
     def __init__(self, spool: Spool, resolver: EntityResolver, documents: Documents, origin: str) -> None:
         self._spool, self._resolver, self._documents, self._origin = spool, resolver, documents, origin
-        self._recorded: set[tuple[str, str]] = set()  # The rows that records stand for.
+        self._recorded: set[tuple[str, str]] = set()  # The rows that are read from our records instead.
         self._roles: set[tuple[End, End, str]] = set()  # Those that a relationship gives already.
         self.asserted: set[str] = set()
 
@@ -49,7 +50,7 @@ class Links:
         return start, edge_type_for(role, _type(start)) if role in ROLES else role, end
 
     def items(self) -> Iterator[Item]:
-        held = {"proposed": 0, "dropped": 0, "accepted": 0}
+        held = Counter[str]()  # Relationships by band of confidence.
         for table in LINKS:
             for row in self._spool.all(table.name):
                 try:
@@ -71,14 +72,13 @@ class Links:
         yield from self._from_records()
         yield from self._strays()
         if held["proposed"]:
-            yield Problem(
-                f"{held['proposed']:,} of a model's relationships are below {ACCEPT_FROM}, and wait for review"
-            )
+            said = f"{held['proposed']:,} of a model's relationships are below {ACCEPT_FROM}, and wait for review"
+            yield Problem(said)
         if held["dropped"]:
             said = f"{held['dropped']:,} of a model's relationships are below {REVIEW_FROM}, and were dropped"
             yield Problem(said, skipped=held["dropped"], harmless=True)
 
-    def _assertion(self, table: Table, row: Json, fact: tuple[End, str, End], held: dict[str, int]) -> Iterator[Item]:
+    def _assertion(self, table: Table, row: Json, fact: tuple[End, str, End], held: Counter[str]) -> Iterator[Item]:
         start, written, end = fact
         row_drafts.needed(row, "id")
         citations = [Citation(start, "api_field")] if table is tables.ROLES and isinstance(start, Key) else []
@@ -102,7 +102,7 @@ class Links:
             confidence,
             detected_by,
             since=since,
-            until=until + 1 if until is not None and until == since else until,  # A column of seconds may join them.
+            until=until + 1 if until is not None and until == since else until,  # Rounding may make them equal.
             citations=tuple(citations),
             relation=relation,
             source_id=f"{table.name} {row['id']}",

@@ -64,7 +64,7 @@ def entity(record: EntityRecord) -> EntityDraft:
 
 
 def end(record: EntityRecord, alias_ids: Collection[str] = ()) -> EntityDraft | Placeholder:
-    """As an end of evidence that brought these aliases."""
+    """The entity as an end of a relationship, with only the aliases that its evidence implies."""
     brought = [one for one in record.aliases if one.id in alias_ids]
     if record.placeholder:
         alias_type, _, key = record.source_id.partition(":")

@@ -3,7 +3,7 @@
 Each has the `marks` of the rows that stand for it. A row that has since been changed or deleted overrules it.
 """
 
-from typing import Any, Literal
+from typing import Literal
 
 from pydantic import BaseModel, ConfigDict, Field
 
@@ -139,7 +139,7 @@ class EvidenceRecord(Record):
     version_id: str | None = None
     offset_start: int | None = None
     offset_end: int | None = None
-    is_claim: bool = False  # It is its version's own word.
+    is_claim: bool = False  # Its version states it, as opposed to an assertion that cites the version.
     standing: bool = False
     effect: Literal["ends", "accepts", "rejects", "samples"] | None = None
     weight: float | None = None
@@ -160,4 +160,4 @@ class FactRecord(Record):
     roles: dict[str, Json] = {}  # The marks, by id, of the rows in document_entities that only repeat it.
 
 
-KINDS: dict[str, type[Any]] = {"state": State, "entity": EntityRecord, "version": VersionRecord, "fact": FactRecord}
+KINDS: dict[str, type[Record]] = {"entity": EntityRecord, "version": VersionRecord, "fact": FactRecord}

@@ -47,8 +47,8 @@ def word(row: Json, column: str, choices: Sequence[T], default: T | None = None)
     raise InvalidInput(f"{column} is {row[column][:60]!r}; use {', '.join(map(str, choices))}")
 
 
-def confidence(row: Json, default: float = 1.0) -> float:
-    if not 0 <= (value := row.get("confidence", default)) <= 1:
+def confidence(row: Json) -> float:
+    if not 0 <= (value := row.get("confidence", 1.0)) <= 1:
         raise InvalidInput(f"confidence is {value}; use a value from 0 to 1")
     return float(value)
 
@@ -68,7 +68,7 @@ def _entity_type(written: str) -> str:
 
 @lru_cache(maxsize=256)
 def fact_type(written: str) -> tuple[str, str | None]:
-    """The type, and the row's own name for it if that can be no type's."""
+    """The relationship type. A name that is not valid as a type gives RELATES_TO, with that name as its relation."""
     try:
         return relationship_type_name(known_spelling(written, load_ontology().relationship_types)), None
     except InvalidInput:

@@ -24,7 +24,7 @@ _BAD_ROW = (1062, 1264, 1265, 1292, 1366, 1406, 3140, 3819, 4025)  # A duplicate
 
 
 class RowRefused(InvalidInput):
-    pass
+    """The server refused a row as a duplicate, or for one of its values."""
 
 
 def _quoted(name: str) -> str:
@@ -67,11 +67,9 @@ class Server:
         page = self._run(f"{select} {rest}", workspace)
         while page:
             yield page
-            page = (
-                self._run(f"{select} AND {_quoted(id_)} > %s {rest}", workspace, page[-1][id_])
-                if len(page) == size
-                else []
-            )
+            if len(page) < size:
+                return
+            page = self._run(f"{select} AND {_quoted(id_)} > %s {rest}", workspace, page[-1][id_])
 
     def row(self, layout: Layout, workspace: str, id_: str) -> Json | None:
         select = f"SELECT {', '.join(map(_quoted, layout.names))} FROM {self._where(layout)}"
@@ -86,11 +84,9 @@ class Server:
 
     def write(self, layout: Layout, workspace: str, new: Sequence[Json], changed: Sequence[Json]) -> None:
         """Writes all the rows or none, and raises RowRefused for a bad one. An update keeps columns that we lack."""
-        names = list(map(_quoted, layout.names))
-        insert = (
-            f"INSERT INTO {self._name(layout.table)} ({', '.join(names)}) VALUES ({', '.join(['%s'] * len(names))})"
-        )
-        update = f"UPDATE {self._name(layout.table)} SET {', '.join(f'{name} = %s' for name in names[2:])}"
+        table, names = self._name(layout.table), list(map(_quoted, layout.names))
+        insert = f"INSERT INTO {table} ({', '.join(names)}) VALUES ({', '.join(['%s'] * len(names))})"
+        update = f"UPDATE {table} SET {', '.join(f'{name} = %s' for name in names[2:])}"
         with _translated(), self._connection.cursor() as cursor:
             self._connection.begin()
             try:

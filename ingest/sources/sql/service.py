@@ -29,9 +29,8 @@ class MysqlConfig(SourceConfig):
 
 def _pull(config: MysqlConfig, pull: Pull, context: Context) -> Generator[Item]:
     address = with_workspace(Address.parse(config.url, config.token()), context)
-    yield from read_tables(
-        address, origin_of(address, context), context, None if pull.full else pull.state.get("digest")
-    )
+    last_digest = None if pull.full else pull.state.get("digest")
+    yield from read_tables(address, origin_of(address, context), context, unless=last_digest)
 
 
 MYSQL = Service("mysql", MysqlConfig, _pull)

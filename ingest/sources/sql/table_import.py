@@ -3,7 +3,6 @@
 from collections.abc import Awaitable, Callable, Iterator
 from dataclasses import replace
 from functools import partial
-from typing import TYPE_CHECKING
 
 from pydantic import ValidationError
 
@@ -11,7 +10,6 @@ from graph.model import aliases
 from graph.model.drafts import Alias, Batch, End, EntityDraft
 from graph.model.errors import InvalidInput
 from graph.model.ontology import RelationshipType, entity_type_name, load_ontology, relationship_type_name
-from graph.model.records import Scope
 from graph.write.ontology_extension import extend_ontology
 from graph.write.review.merging import MergeState, copy_merges
 from graph.write.sql_rows import KeptRow, keep_rows
@@ -22,29 +20,15 @@ from ingest.sources.sql import record_drafts, row_drafts, tables
 from ingest.sources.sql.documents import Documents
 from ingest.sources.sql.entity_resolver import ENTITY_TABLES, EntityResolver, row_problem
 from ingest.sources.sql.layout import UNREADABLE
-from ingest.sources.sql.links import LINKS, Links
+from ingest.sources.sql.links import ASSERTION, LINKS, Links
 from ingest.sources.sql.records import AddedTypes, EntityRecord
 from ingest.sources.sql.tables import Table
 
-if TYPE_CHECKING:
-    from graph.store import Graph
-
 AT_ONCE = 2000
 _NO_ADDED_TYPES = '{"entity_types": {}, "relationship_types": {}}'
-# People's words, which erasure must reach. They are in what the row became.
-_TEXT = {
-    "name",
-    "title",
-    "summary",
-    "text",
-    "value",
-    "metadata_json",
-    "section_label",
-    "keywords",
-    "source_id",
-    UNREADABLE,
-}
-_TEXT |= set(tables.DOCUMENTS.groups["author"])
+# Columns with people's words are not kept with a row, since erasure would miss that copy.
+_TEXT = {"name", "title", "summary", "text", "value", "metadata_json", "section_label", "keywords", "source_id"}
+_TEXT |= {*tables.DOCUMENTS.groups["author"], UNREADABLE}
 
 
 def _transacting(work: Callable[[Write], Awaitable[None]]) -> GraphWrite:
@@ -62,9 +46,9 @@ class TableImport:
         yield from self._resolver.survey()
         self._links.survey()
         resolver = self._resolver
-        links = sum(
-            self._spool.count(name) for name in (*(table.name for table in LINKS if not resolver.recorded), "assertion")
-        )
+        links = self._spool.count(ASSERTION)
+        if not resolver.recorded:
+            links += sum(self._spool.count(table.name) for table in LINKS)
         yield Expected(len(resolver.recorded) + len(resolver.rows) + len(resolver.beliefs) + links)
         yield from self._ontology()
         yield from self._entities()
@@ -90,9 +74,8 @@ class TableImport:
             RelationshipType(relationship_type_name(name), one.description, one.ends, one.symmetric, one.single_valued)
             for name, one in added.relationship_types.items()
         ]
-        if unknown := sorted(
-            {key.type for key in self._resolver.rows} - load_ontology().entity_types.keys() - entity_types.keys()
-        ):
+        used = {key.type for key in self._resolver.rows}
+        if unknown := sorted(used - load_ontology().entity_types.keys() - entity_types.keys()):
             yield Problem(f"entity types that are not built in are added to the ontology: {', '.join(unknown)}")
         if entity_types or kinds or unknown:
             entity_types |= dict.fromkeys(unknown, "From a SQL mirror.")
@@ -118,28 +101,23 @@ class TableImport:
             table = tables.BELIEFS if record.belief else tables.ENTITIES
             try:
                 draft = record_drafts.entity(record)
-                yield self._declaring(
-                    self._edited(draft, self._row(table, record.id)) if self._resolver.recorded[record.id] else draft
-                )
+                if self._resolver.recorded[record.id]:
+                    draft = self._edited(draft, self._row(table, record.id))
+                yield self._declaring(draft)
             except InvalidInput as error:
                 yield row_problem(table, {"id": record.id}, error, record_drafts.key_of(record))
 
     def _edited(self, draft: EntityDraft, row: Json) -> EntityDraft:
         if draft.key.type == "belief":
-            said = {
-                **(row_drafts.belief(row, self._origin).properties or {}),
-                "confirmed_at": None,
-                "qualified_at": None,
-            }
-            return replace(
-                draft, properties={**(draft.properties or {}), **said, "topic": (draft.properties or {})["topic"]}
-            )
+            recorded, edited_belief = draft.properties or {}, row_drafts.belief(row, self._origin).properties or {}
+            fixed = {"confirmed_at": None, "qualified_at": None, "topic": recorded["topic"]}
+            return replace(draft, properties={**recorded, **edited_belief, **fixed})
         edited = row_drafts.entity(row, draft.key)
         name = row_drafts.full_name(edited.name, draft.name)
         return replace(edited, name=name, aliases=draft.aliases, audience=draft.audience)
 
     def _texts(self) -> Iterator[Item]:
-        for limited in (True, False):  # Or a public link to one would show its title until it came.
+        for limited in (True, False):  # Restricted ones first, or a public link could show their titles.
             for record in self._records():
                 if record.basis == "document" and bool(record.audience) == limited:
                     try:
@@ -154,20 +132,12 @@ class TableImport:
                 yield row_problem(tables.DOCUMENTS, {"id": rows.documents[-1]}, error, key)
 
     def _ties(self) -> Iterator[Item]:
-        ties = [
-            MergeState(
-                record_drafts.end(one),
-                self._resolver.recorded_end(one.merged_into or "", []),
-                one.kept_apart,
-                one.has_members,
-            )
-            for one in self._records()
-            if one.merged_into
-            or one.kept_apart
-            or one.separated
-            or one.has_members
-            or (one.canonical_id and not one.placeholder)
-        ]
+        ties = []
+        for one in self._records():
+            is_merged = one.merged_into or one.has_members or (one.canonical_id and not one.placeholder)
+            if is_merged or one.kept_apart or one.separated:
+                merged_into = self._resolver.recorded_end(one.merged_into or "", [])
+                ties.append(MergeState(record_drafts.end(one), merged_into, one.kept_apart, one.has_members))
         for start in range(0, len(ties), AT_ONCE):
             yield _transacting(partial(copy_merges, ties=ties[start : start + AT_ONCE]))
 
@@ -185,7 +155,7 @@ class TableImport:
                     yield _transacting(partial(keep_rows, origin=self._origin, rows=held))
                     held = []
         yield _transacting(partial(keep_rows, origin=self._origin, rows=held))
-        yield GraphWrite(partial(_prune, self._origin, present))
+        yield GraphWrite(lambda graph, scope: graph.prune_rows(scope, self._origin, present))
 
     def _kept_row(self, table: Table, row: Json) -> KeptRow:
         resolver, id_ = self._resolver, row_drafts.needed(row, "id")
@@ -206,7 +176,3 @@ class TableImport:
         start, written, end = self._links.ends(table, row)
         type_, relation = row_drafts.fact_type(written)
         return kept(start, end, relation or type_)
-
-
-async def _prune(origin: str, present: set[tuple[str, str]], graph: "Graph", scope: Scope) -> None:
-    await graph.prune_rows(scope, origin, present)

@@ -12,19 +12,15 @@ DOCUMENT_TYPES = ("pull_request", "issue", "message", "doc_page", "ticket", "cus
 BELIEF_STATUSES = ("active", "superseded")
 
 
-def _chars(width: int) -> str:
-    return f"VARCHAR({width})"
-
-
 @dataclass(frozen=True, slots=True)
 class Table:
     name: str
     own: Mapping[str, str]  # A type that ends in ? may be null.
     needed: tuple[str, ...]  # Without these columns it cannot be read.
-    natural: tuple[str, ...] = ()  # What tells one thing from another.
+    natural: tuple[str, ...] = ()  # The columns of its natural key.
     is_unique: bool = False  # The natural key has an index.
     parent: str | None = None  # The column by which its rows are looked up.
-    groups: Mapping[str, tuple[str, ...]] = field(default_factory=dict)  # Columns that may share one of JSON.
+    groups: Mapping[str, tuple[str, ...]] = field(default_factory=dict)  # Columns that one JSON column may hold.
 
     @property
     def columns(self) -> dict[str, str]:
@@ -47,10 +43,10 @@ class Table:
 ENTITIES = Table(
     "entities",
     {
-        "type": _chars(32),
-        "source": _chars(20),
-        "source_id": f"{_chars(128)}?",
-        "name": _chars(255),
+        "type": "VARCHAR(32)",
+        "source": "VARCHAR(20)",
+        "source_id": "VARCHAR(128)?",
+        "name": "VARCHAR(255)",
         "metadata_json": JSON,
         "updated_at": TIME,
     },
@@ -60,7 +56,7 @@ ENTITIES = Table(
 )
 ALIASES = Table(
     "entity_aliases",
-    {"entity_id": ID, "alias_type": _chars(32), "value": _chars(255)},
+    {"entity_id": ID, "alias_type": "VARCHAR(32)", "value": "VARCHAR(255)"},
     needed=("entity_id", "alias_type", "value"),
     natural=("alias_type", "value"),
     is_unique=True,
@@ -68,7 +64,7 @@ ALIASES = Table(
 )
 ROLES = Table(
     "document_entities",
-    {"document_id": ID, "entity_id": ID, "role": _chars(32)},
+    {"document_id": ID, "entity_id": ID, "role": "VARCHAR(32)"},
     needed=("document_id", "entity_id", "role"),
     natural=("document_id", "entity_id", "role"),
     parent="document_id",
@@ -76,13 +72,13 @@ ROLES = Table(
 RELATIONSHIPS = Table(
     "relationships",
     {
-        "from_kind": _chars(16),
+        "from_kind": "VARCHAR(16)",
         "from_id": ID,
-        "to_kind": _chars(16),
+        "to_kind": "VARCHAR(16)",
         "to_id": ID,
-        "relationship_type": _chars(32),
+        "relationship_type": "VARCHAR(32)",
         "confidence": FRACTION,
-        "detected_by": _chars(16),
+        "detected_by": "VARCHAR(16)",
         "since": f"{TIME}?",
         "until": f"{TIME}?",
     },
@@ -97,7 +93,7 @@ EVIDENCE = Table(
         "relationship_id": ID,
         "document_id": ID,
         "chunk_id": f"{ID}?",
-        "evidence_type": _chars(24),
+        "evidence_type": "VARCHAR(24)",
         "offset_start": f"{NUMBER}?",
         "offset_end": f"{NUMBER}?",
         "confidence": FRACTION,
@@ -108,11 +104,11 @@ EVIDENCE = Table(
 BELIEFS = Table(
     "beliefs",
     {
-        "belief_type": _chars(24),
+        "belief_type": "VARCHAR(24)",
         "text": TEXT,
         "source_document_id": f"{ID}?",
         "confidence": FRACTION,
-        "status": _chars(16),
+        "status": "VARCHAR(16)",
         "updated_at": TIME,
     },
     needed=("belief_type", "text"),
@@ -120,7 +116,7 @@ BELIEFS = Table(
 )
 BELIEF_LINKS = Table(
     "belief_links",
-    {"belief_id": ID, "entity_id": ID, "link_type": _chars(24)},
+    {"belief_id": ID, "entity_id": ID, "link_type": "VARCHAR(24)"},
     needed=("belief_id", "entity_id", "link_type"),
     natural=("belief_id", "entity_id", "link_type"),
     parent="belief_id",
@@ -128,24 +124,24 @@ BELIEF_LINKS = Table(
 DOCUMENTS = Table(
     "knowledge_documents",
     {
-        "organization_id": _chars(255),
-        "source": _chars(20),
-        "source_id": _chars(1024),
-        "type": _chars(32),
+        "organization_id": "VARCHAR(255)",
+        "source": "VARCHAR(20)",
+        "source_id": "VARCHAR(1024)",
+        "type": "VARCHAR(32)",
         "title": TEXT,
         "summary": f"{TEXT}?",
-        "state": f"{_chars(255)}?",
+        "state": "VARCHAR(255)?",
         "raw_pointer": f"{TEXT}?",
-        "content_hash": _chars(64),
+        "content_hash": "VARCHAR(64)",
         "metadata_json": JSON,
-        "author_id": _chars(255),
-        "author_display_name": _chars(255),
-        "author_handle": f"{_chars(255)}?",
+        "author_id": "VARCHAR(255)",
+        "author_display_name": "VARCHAR(255)",
+        "author_handle": "VARCHAR(255)?",
         "author_avatar_url": f"{TEXT}?",
         "occurred_at": TIME,
         "updated_at": TIME,
         "version": NUMBER,
-        "source_event_id": _chars(255),
+        "source_event_id": "VARCHAR(255)",
         "ingested_at": TIME,
         "previous_version_id": f"{ID}?",
     },
@@ -164,9 +160,9 @@ CHUNKS = Table(
         "text": TEXT,
         "token_count": NUMBER,
         "section_label": f"{TEXT}?",
-        "embedding_model": _chars(255),
-        "embedding_version": _chars(255),
-        "chunk_hash": _chars(64),
+        "embedding_model": "VARCHAR(255)",
+        "embedding_version": "VARCHAR(255)",
+        "chunk_hash": "VARCHAR(64)",
         "keywords": JSON,
         "superseded_at": f"{TIME}?",
     },
@@ -174,17 +170,8 @@ CHUNKS = Table(
     parent="document_id",
 )
 RECORDS = Table(
-    "throughline_records", {"kind": _chars(16), "digest": _chars(32), "body": TEXT}, needed=("kind", "body")
+    "throughline_records", {"kind": "VARCHAR(16)", "digest": "VARCHAR(32)", "body": TEXT}, needed=("kind", "body")
 )
 
-NINE = (
-    ENTITIES,
-    DOCUMENTS,
-    CHUNKS,
-    BELIEFS,
-    ALIASES,
-    RELATIONSHIPS,
-    EVIDENCE,
-    ROLES,
-    BELIEF_LINKS,
-)  # Referred-to first.
+# Each table comes after those that it refers to.
+NINE = (ENTITIES, DOCUMENTS, CHUNKS, BELIEFS, ALIASES, RELATIONSHIPS, EVIDENCE, ROLES, BELIEF_LINKS)
