@@ -99,21 +99,11 @@ def _read_part(words: list[str]) -> Cue | None:
     at = nouns[0]
     noun, type_ = words[at], _NOUNS[words[at]]
     dated = any(_PERIOD.fullmatch(word) for word in words)
-    known = _OURS | _OF_A_PART | _NEUTRAL
-    unknown = [
-        i
-        for i, word in enumerate(words)
-        if i != at and not (word in known or word.isdigit() or _PERIOD.fullmatch(word))
-    ]
-    if unknown and (len(unknown) > 2 or unknown[-1] - unknown[0] > 1):
-        return None
-    if (
-        unknown
-        and unknown[0] != 0
-        and words[unknown[0] - 1] not in ("the", "at")
-        and not _PERIOD.fullmatch(words[unknown[0] - 1])
-    ):
-        return None
+    unknown = [i for i, word in enumerate(words) if i != at and not _is_known(word)]
+    if unknown:  # They may be a name: one or two words together, at the start or after "the", "at" or a period.
+        before = words[unknown[0] - 1] if unknown[0] else "the"
+        if unknown[-1] - unknown[0] > 1 or not (before in ("the", "at") or _PERIOD.fullmatch(before)):
+            return None
     name = " ".join(words[i] for i in unknown) or None
     ours = bool(_OURS.intersection(words)) or bool({"core", "statement"}.intersection(words))
     if type_ == "theme":
@@ -125,6 +115,10 @@ def _read_part(words: list[str]) -> Cue | None:
     ours = ours or (dated and type_ == "goal") or noun in ("okrs", "tenets")
     confidence = STRONG if ours else WEAK if name else PLAIN
     return Cue((type_,), confidence, name, of_a_part=bool(_OF_A_PART.intersection(words)))
+
+
+def _is_known(word: str) -> bool:
+    return word in _OURS or word in _OF_A_PART or word in _NEUTRAL or word.isdigit() or bool(_PERIOD.fullmatch(word))
 
 
 def may_have_cue(lowered: str) -> bool:

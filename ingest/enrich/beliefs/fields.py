@@ -55,9 +55,8 @@ def from_fields(metadata: Mapping[str, Any], text: str, title: str) -> Iterator[
             continue
         type_ = cue.types[0]
         # A site has `themes`, a lesson `objectives`, and a server a `cache_policy`.
-        if (type_ in ("theme", "goal") and cue.confidence < STRONG and name != "goals") or (
-            type_ == "policy" and name != "policy"
-        ):
+        is_vague = type_ in ("theme", "goal") and cue.confidence < STRONG and name != "goals"
+        if is_vague or (type_ == "policy" and name != "policy"):
             continue
         for said in _strings(metadata[field]):
             is_prose = said[:1].isupper() or " " in said or cue.confidence >= STRONG

@@ -84,9 +84,8 @@ def word_count(text: str) -> int:
 
 def is_link(text: str) -> bool:
     """Whether it points elsewhere, as an entry in a table of contents does."""
-    return bool(_LINK.match(text.lstrip("*_ "))) or 2 * word_count(_LINK.sub("", text)) < word_count(
-        re.sub(r"\]\([^()]*+\)", "", text)
-    )
+    unlinked, shown = _LINK.sub("", text), re.sub(r"\]\([^()]*+\)", "", text)
+    return bool(_LINK.match(text.lstrip("*_ "))) or 2 * word_count(unlinked) < word_count(shown)
 
 
 def is_statement(text: str, fewest_words: int) -> bool:

@@ -63,15 +63,7 @@ def from_policy(outline: Outline, section: Section, name: str, confidence: float
         return None
     weighed: list[tuple[float, Span]] = []
     for part in section.walk():
-        place = (
-            0
-            if part is section
-            else 2
-            if _RULE_HEADING.fullmatch(part.name)
-            else -3
-            if _ASIDE_HEADING.search(part.name)
-            else 0
-        )
+        place = 0 if part is section else _heading_weight(part.name)
         for block in part.blocks:
             if block.kind not in ("row", "header") and len(weighed) < MAX_SENTENCES:
                 for span in phrases.sentences(outline, block.span):
@@ -83,6 +75,10 @@ def from_policy(outline: Outline, section: Section, name: str, confidence: float
         weight, span = next(((1, one) for _, one in weighed if phrases.is_statement(outline[one], 5)), (0, span))
     topic = " ".join(_EDITION.sub("", name).split()).strip(" -–—:")
     return Finding("policy", span, confidence, detector, topic or name) if weight > 0 else None
+
+
+def _heading_weight(name: str) -> int:
+    return 2 if _RULE_HEADING.fullmatch(name) else -3 if _ASIDE_HEADING.search(name) else 0
 
 
 def _governs_people(text: str, name: str) -> bool:

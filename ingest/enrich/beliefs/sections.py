@@ -63,9 +63,8 @@ class _Reader:
         cue, declared = read_cue(section.name), self._declared
         if section.is_title and declared and (not cue or declared.confidence >= DECLARED):
             listed = declared.plural or bool(cue and cue.types == declared.types != ("policy",))
-            return declared._replace(
-                plural=listed
-            ), "belief-front-matter" if declared.confidence > WEAK else "belief-folder"
+            detector = "belief-front-matter" if declared.confidence > WEAK else "belief-folder"
+            return declared._replace(plural=listed), detector
         return cue, "belief-title" if section.is_title else "belief-heading"
 
     def _is_meant(self, section: Section, cue: Cue, vouched: bool) -> bool:
@@ -132,9 +131,8 @@ class _Reader:
         candidates = [*apart, *heading, *(block.span for block in blocks), *lone]
         own = read_cue(section.name)
         for span in (sentence for each in candidates for sentence in phrases.sentences(outline, each)):
-            if (said := read_sentence(outline[span][: phrases.LONGEST_STATEMENT])) and (
-                not own or said[0] in own.types
-            ):
+            said = read_sentence(outline[span][: phrases.LONGEST_STATEMENT])
+            if said and (not own or said[0] in own.types):
                 return None
         for each in candidates:
             span = next(phrases.sentences(outline, each))
@@ -151,9 +149,8 @@ class _Reader:
         else:
             unnamed = re.fullmatch(r"[\W\d]*(?:the |our )?policy(?: statement)?\W*", section.name, re.IGNORECASE)
             parts = [(section, self._outline.title if unnamed else section.name)]
-        confidence = (
-            STRONG if section.is_title and cue.confidence == PLAIN and read_cue(section.name) else cue.confidence
-        )
+        is_titled = section.is_title and cue.confidence == PLAIN and read_cue(section.name)
+        confidence = STRONG if is_titled else cue.confidence
         for part, name in parts:
             own = PLAIN if cue.plural and read_cue(name) else confidence
             if found := from_policy(self._outline, part, name, own, detector):

@@ -103,9 +103,8 @@ def read_sentence(sentence: str) -> tuple[BeliefType, float] | None:
 
 def _labelled(outline: Outline, block: Block) -> Finding | None:
     """As in `**Mission:** Feed everyone`, or a table's row that says the same."""
-    parts = (
-        phrases.cells(outline, block.span) if block.kind in ("row", "header") else phrases.lead_in(outline, block.span)
-    )
+    split = phrases.cells if block.kind in ("row", "header") else phrases.lead_in
+    parts = split(outline, block.span)
     if not parts or len(parts) != 2:
         return None
     cue = read_cue(outline[parts[0]])

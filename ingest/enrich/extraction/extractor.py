@@ -63,11 +63,8 @@ class Extractor:
         on_round: Callable[[ExtractionCounts], Awaitable[None]] | None = None,
     ) -> ExtractionReport:
         """Try each of a workspace's queued documents once. Wait for the indexes first."""
-        budget, tally, stopped = (
-            Budget(self._graph.database, self._bounds.daily_tokens, most_tokens),
-            ExtractionCounts(),
-            None,
-        )
+        budget = Budget(self._graph.database, self._bounds.daily_tokens, most_tokens)
+        tally, stopped = ExtractionCounts(), None
         fetcher, queue = ReplyFetcher(self._chat, budget, self._bounds.concurrency), self._graph.extract_jobs
         async with hold_lease(self._graph.jobs, LEASE):
             await feed_queue(self._graph, workspace, again)
@@ -121,9 +118,8 @@ class Extractor:
                 if held:
                     budget = Budget(graph.database, self._bounds.daily_tokens)
                     fetcher = ReplyFetcher(self._chat, budget, self._bounds.concurrency)
-                    self.trouble = await self._round(
-                        await queue.due(None, self._round_size), fetcher, budget, ExtractionCounts()
-                    )
+                    jobs = await queue.due(None, self._round_size)
+                    self.trouble = await self._round(jobs, fetcher, budget, ExtractionCounts())
                     return True
         self.trouble = None
         return False
@@ -151,14 +147,13 @@ class Extractor:
                 except BudgetExceeded as error:
                     troubles.append(error)
                 except Unavailable as error:
-                    # It is no fault of the document's, but it may be this one that the server cannot cope with.
+                    # Not counted as an attempt. It goes to the back, in case this document causes the failure.
                     troubles.append(error)
                     await graph.extract_jobs.save(replace(job, due_at=times.now(), error=str(error)))
                 except Exception as error:
                     log.exception("Could not extract from document %s", job.id)
-                    await graph.extract_jobs.save(
-                        scheduled_for_retry(job, f"{type(error).__name__}; the log has the details")
-                    )
+                    fault = f"{type(error).__name__}; the log has the details"
+                    await graph.extract_jobs.save(scheduled_for_retry(job, fault))
 
         for outcome in await asyncio.gather(*map(take, jobs), return_exceptions=True):
             if isinstance(outcome, BaseException):

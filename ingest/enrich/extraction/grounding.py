@@ -41,7 +41,7 @@ class Grounding:
         found: list[Claim] = []
         for said in (*reply.entities, *reply.relationships, *reply.beliefs):
             try:
-                for claim in self._claims(said):
+                for claim in self._claims(said):  # Those that come before a dropped one are kept.
                     found.append(claim)
             except _Dropped as reason:
                 self.dropped[str(reason)] += 1
@@ -143,9 +143,8 @@ class Grounding:
         same = [one for one in others if gist(one.text) == wanted or one.topic == " ".join(wanted)]
         if same:
             return max(same, key=lambda one: (bool(one.confirmed_at), one.status == "active", one.id))
-        near = [
-            one for one in others if len({*wanted} & {*gist(one.text)}) >= max(2, self.rules.likeness * len({*wanted}))
-        ]
+        enough = max(2, self.rules.likeness * len({*wanted}))
+        near = [one for one in others if len({*wanted} & {*gist(one.text)}) >= enough]
         if len(near) > 1:
             raise AmbiguousName
         return near[0] if near else None

@@ -103,9 +103,8 @@ class NameResolver:
             return self.itself
         if entity.source == SOURCE:  # As a draft, so that its name rests on this evidence too.
             key = Key(entity.type, SOURCE, entity.source_id)
-            return ResolvedName(
-                EntityDraft(key, self._called.get(entity.id, entity.name), known), entity.type, " ".join(key)
-            )
+            draft = EntityDraft(key, self._called.get(entity.id, entity.name), known)
+            return ResolvedName(draft, entity.type, " ".join(key))
         return ResolvedName(Existing(entity.id, known), None if entity.placeholder else entity.type, entity.id)
 
 
@@ -116,8 +115,6 @@ def _tidy(name: str) -> str:
 def _readings(name: str, types: Iterable[str]) -> list[str]:
     """ "The billing service" may be on record as "billing"."""
     whole = spelling(name)
-    bare = whole.removeprefix(" the ")
-    bare = whole if bare == whole else f" {bare}"
-    return [
-        one for one in dict.fromkeys([whole, bare, *(bare.removesuffix(spelling(t)) for t in sorted(types))]) if one
-    ]
+    bare = whole.removeprefix(" the") if whole.startswith(" the ") else whole
+    without_type = (bare.removesuffix(spelling(type_)) for type_ in sorted(types))
+    return [one for one in dict.fromkeys([whole, bare, *without_type]) if one]

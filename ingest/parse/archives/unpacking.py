@@ -13,6 +13,7 @@ import time
 import zipfile
 import zlib
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
@@ -137,9 +138,8 @@ class _Unpacker:
         with opened:
             entries = opened.infolist()
             # Reading an entry stops at the size that it declares.
-            self._allowance.spend(
-                sum(one.file_size for one in entries if not _MEDIA.search(one.filename)), len(entries)
-            )
+            size = sum(one.file_size for one in entries if not _MEDIA.search(one.filename))
+            self._allowance.spend(size, len(entries))
             if any(entry.flag_bits & 1 for entry in entries):
                 raise InvalidInput("it is encrypted; unpack it with its password, and import the folder")
             if any(entry.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED) for entry in entries):
@@ -204,10 +204,8 @@ def _zip_name(entry: zipfile.ZipInfo) -> str:
     """Many tools write UTF-8 without saying so. What is not UTF-8 is in the format's own code page."""
     name = entry.filename
     if not entry.flag_bits & 0x800:
-        try:
+        with suppress(UnicodeError):
             name = name.encode("cp437").decode()
-        except UnicodeError:
-            name = entry.filename
     return name.replace("\\", "/")
 
 

@@ -1,4 +1,4 @@
-"""Knows a source by what it holds, as well as by its name.
+"""Recognises a renamed source by its contents.
 
 A source's records have ids inside its origin, which comes from its path or from an upload's name. So when that origin
 is new, the first records are looked for in the stored origins. If one of them holds the same, the source was renamed
@@ -137,9 +137,10 @@ class _NewSource:
 
     def _check_not_inside(self) -> None:
         """Refuses part of a stored source, since a second copy would lack its audience and erasures."""
-        for folder in self.path.parents if self.path else ():
+        if not self.path:
+            return
+        for folder in self.path.parents:
             if around := self.context.origins_by_path.get(str(folder)):
-                assert self.path
                 inside = file_origin(around, f"{self.path.relative_to(folder).as_posix()}/")
                 own = file_origin(self.sample.origin, "")
                 keys = [key._replace(source_id=inside + key.source_id.removeprefix(own)) for key in self.sample.words]
@@ -180,9 +181,8 @@ def earlier_downloads(origin: str, readers: Mapping[str, Read]) -> dict[str, str
     for *earlier, last in families.values():
         with suppress(InvalidInput):
             if earlier and (newest := sample_of(last)).prunes:
-                replaced |= {
-                    path: last for path in earlier if is_same_source(similarity_to(newest, sample_of(path)), True)
-                }
+                same = [path for path in earlier if is_same_source(similarity_to(newest, sample_of(path)), True)]
+                replaced |= dict.fromkeys(same, last)
     return replaced
 
 

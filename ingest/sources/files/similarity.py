@@ -105,9 +105,8 @@ def similarities(sample: Sample, stored: list[OriginSize], context: Context) -> 
     for origin in sorted(candidates):
         texts = {key: openings[there] for key in keys if (there := sample.key_in(origin, key)) in openings}
         size = sum(one.entities for one in stored if lies_in(one.origin, {origin})) + [*texts.values()].count(None)
-        found.append(
-            _compare(sample, origin, {key: words_of(text) if text else None for key, text in texts.items()}, size)
-        )
+        shared = {key: words_of(text) if text else None for key, text in texts.items()}
+        found.append(_compare(sample, origin, shared, size))
     return sorted(found, key=lambda one: (-one.identical, -one.alike, -one.of_stored))
 
 
@@ -124,10 +123,8 @@ def _compare(sample: Sample, origin: str, shared: Mapping[Key, Words | None], si
         if not _BOILERPLATE.search(key.source_id)
     ]
     boilerplate = len(shared) - len(pairs)
-    new, stored = (
-        len(sample.words) - boilerplate,
-        (size if sample.is_whole else min(size, len(sample.words))) - boilerplate,
-    )
+    new = len(sample.words) - boilerplate
+    stored = (size if sample.is_whole else min(size, len(sample.words))) - boilerplate
     return Similarity(
         origin,
         shared=len(pairs),

@@ -27,9 +27,8 @@ def _sniff(name: str, head: bytes) -> bool:
 
 
 def _sniff_vectors(name: str, head: bytes) -> bool:
-    return name.lower() == "graph_semantics.tsv" or has_header(
-        name, head, lambda keys: {"id", "semantictext", "embedding"} <= keys
-    )
+    columns = {"id", "semantictext", "embedding"}
+    return name.lower() == "graph_semantics.tsv" or has_header(name, head, columns.issubset)
 
 
 def _skip_vectors(file: SourceFile, context: Context) -> Generator[Item]:
@@ -73,7 +72,7 @@ class _Reader:
         self._links: list[Assertion] = []
         self._spared: set[str] = set()
         self._odd_stances: set[str] = set()
-        self._complete = True  # Every bad row has shown whose it is.
+        self._complete = True  # Every bad row had a readable id, so pruning is safe.
 
     def items(self) -> Iterator[Item]:
         """Links come last, so that few of their ends have to wait as placeholders."""

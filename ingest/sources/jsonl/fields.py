@@ -100,10 +100,11 @@ class Fields(BaseModel):
 
     model_config = ConfigDict(coerce_numbers_to_str=True, extra="forbid", allow_inf_nan=False)
     other_names: ClassVar[dict[str, str]] = {}  # What a field may be called where its own name is not used.
+    short_form: ClassVar[str | None] = None  # The field that a bare string gives.
 
     @classmethod
     def from_string(cls, written: str) -> Any:
-        return written
+        return {cls.short_form: written} if cls.short_form else written
 
     @model_validator(mode="before")
     @classmethod
@@ -160,6 +161,7 @@ class EndField(Fields):
     """A key, or as much of one as is needed, or an identifying alias."""
 
     other_names: ClassVar = {"id": "source_id"}
+    short_form = "source_id"
 
     type: EntityType | None = None
     source: Word | None = None
@@ -167,10 +169,6 @@ class EndField(Fields):
     name: Name | None = None
     alias: AliasField | None = None
     latent: bool = False  # The alias may name nothing, so nothing shows until its holder arrives.
-
-    @classmethod
-    def from_string(cls, written: str) -> Any:
-        return {"source_id": written}
 
     @model_validator(mode="before")
     @classmethod
@@ -198,17 +196,15 @@ class EndField(Fields):
 
 class RoleField(Fields):
     other_names: ClassVar = {"entityid": "entity"}
+    short_form = "entity"
 
     entity: EndField
     role: Annotated[Word, one_of(*ROLES)] = "mentioned"
 
-    @classmethod
-    def from_string(cls, written: str) -> Any:
-        return {"entity": written}
-
 
 class EvidenceField(Fields):
     other_names: ClassVar = {"documentid": "document", "text": "quote"}
+    short_form = "document"
 
     document: EndField
     type: Annotated[Literal["text_span", "link", "api_field"], Lower] = "text_span"
@@ -216,10 +212,6 @@ class EvidenceField(Fields):
     offset_start: int | None = None
     offset_end: int | None = None
     confidence: Fraction | None = None
-
-    @classmethod
-    def from_string(cls, written: str) -> Any:
-        return {"document": written}
 
     @model_validator(mode="after")
     def _whole_span(self) -> Self:

@@ -225,12 +225,10 @@ def _kind(value: dict[str, Any]) -> tuple[type[Line], dict[str, Any]]:
             return model, {other: one for other, one in value.items() if other != spelled[name]}
     if "kind" in spelled and "type" not in spelled:
         written = str(value[spelled["kind"]])
-        if field_key(written) not in map(
-            field_key, (*load_ontology().entity_types, *load_ontology().relationship_types)
-        ):
-            raise InvalidInput(
-                f"kind: {written[:64]!r} is none of document, entity, statement, belief, relationship and ruling"
-            )
+        types = (*load_ontology().entity_types, *load_ontology().relationship_types)
+        if field_key(written) not in map(field_key, types):
+            kinds = "document, entity, statement, belief, relationship and ruling"
+            raise InvalidInput(f"kind: {written[:64]!r} is none of {kinds}")
         value = {"type" if name == spelled["kind"] else name: one for name, one in value.items()}
     if spelled.keys() & {"text", "body", "content"}:
         return StatementLine if "stance" in spelled else DocumentLine, value

@@ -139,7 +139,6 @@ class _Reader:
                 yield drafts.belief_document(line, id_, self._origin)
 
     def _note(self, line: drafts.Keyed, state: _State) -> Iterator[Problem]:
-        is_document = isinstance(line, DocumentLine)
         if isinstance(line, DocumentLine) and not line.source_id:
             state = state._replace(id=self._apart(state.id, (line.type, line.source)))
         key = drafts.key_of(line, state.id, self._origin)
@@ -149,9 +148,9 @@ class _Reader:
         self._states[key][at] = state
         self._ends.add(key, state.id, drafts.name_of(line))
         self._entities.pop(key, None)
-        if is_document:
+        if isinstance(line, DocumentLine):
             self._ends.documents.add(key)
-        if not isinstance(line, DocumentLine):
+        else:
             self._entities[key] = drafts.entity_draft(line, key, state.id)
 
     def _leave_to_other_files(self) -> Iterator[Problem]:
