@@ -1,6 +1,6 @@
-// Chunks waiting for each index, of entities that the caller may read or that are gone.
+// Chunks waiting for each index, in one workspace or in all, of entities that the caller may read or that are gone.
 MATCH (j:IndexJob)
-WHERE j.workspace_id = $workspace AND ($groups IS NULL OR NOT EXISTS {
+WHERE ($workspace IS NULL OR j.workspace_id = $workspace) AND ($groups IS NULL OR NOT EXISTS {
   (e:Entity {id: j.entity_id}) WHERE NOT @visible(e)
 })
 WITH j.index AS index, j.entity_id AS id, max(j.chunks) AS chunks

@@ -14,7 +14,6 @@ from graph.model.records import Page, Stored
 RUNNING, SUCCEEDED, FAILED, INTERRUPTED = "running", "succeeded", "failed", "interrupted"
 ALIVE_SECONDS = 15.0  # An import with no heartbeat for this long counts as interrupted.
 READ_AT_ONCE = 100
-DELETED_AT_ONCE = 5000
 
 
 @dataclass(frozen=True, slots=True)
@@ -89,15 +88,10 @@ class Imports:
         return Page.of(row["rows"], first, ImportRecord.of)
 
     async def erase(self, workspace: str, origin: str | None = None, source: str | None = None) -> None:
-        everything = origin is None and source is None
-        await self._database.write(
-            "imports/erase", workspace=workspace, origin=origin, source=source, everything=everything
-        )
+        await self._database.write("imports/erase", workspace=workspace, origin=origin, source=source)
 
     async def expire(self, days: float) -> None:
-        age, deleted = int(days * times.DAY), DELETED_AT_ONCE
-        while deleted == DELETED_AT_ONCE:
-            deleted = (await self._database.write("imports/expire", age=age, limit=DELETED_AT_ONCE))[0]["deleted"]
+        await self._database.delete_all("imports/expire", age=int(days * times.DAY))
 
 
 def _alive_microseconds() -> int:

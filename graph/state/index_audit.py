@@ -3,7 +3,7 @@
 from collections.abc import AsyncIterator, Collection
 
 from graph.db.database import Database
-from graph.model import times
+from graph.state.index_jobs import IndexQueue
 
 PAGE = 200  # Entities.
 
@@ -25,10 +25,6 @@ class IndexAudit:
 
     async def pending(self, index: str, ids: Collection[str]) -> set[str]:
         """The ids that still wait for an index. A refill feeds the queue, so it is checked first."""
-        if (await self._database.read("audit/refilling", workspace=self.workspace, index=index))[0]["refilling"]:
+        if await IndexQueue(self._database).is_refilling(index, self.workspace):
             return set(ids)
         return {row["id"] for row in await self._database.read("audit/queued", index=index, ids=list(ids))}
-
-    async def queue(self, index: str, ids: Collection[str]) -> None:
-        jobs = [{"id": id_, "indexes": [index], "chunks": 1, "fresh": False} for id_ in ids]
-        await self._database.write("jobs/queue", workspace=self.workspace, jobs=jobs, seq=0, now=times.now())

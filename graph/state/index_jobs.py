@@ -118,10 +118,14 @@ class IndexQueue:
         rows = await self._database.read("jobs/waiting", index=index, workspace=workspace, limit=1000)
         return [IndexJob.of(row["job"]) for row in rows]
 
+    async def add(self, workspace: str, index: str, ids: Iterable[str], generation: int = 0) -> None:
+        """Queue a job for each of these entities, outside any write."""
+        if jobs := [{"id": id_, "indexes": [index], "chunks": 1, "fresh": False} for id_ in ids]:
+            await self._database.write("jobs/queue", workspace=workspace, jobs=jobs, seq=generation, now=times.now())
+
     async def queue_sweep(self, workspace: str, kind: str, name: str = "") -> None:
         """Have the raw payloads of a whole origin, source or workspace deleted."""
-        job, now = {"id": f"{workspace} {kind} {name}", "indexes": [RAW], "chunks": 1, "fresh": False}, times.now()
-        await self._database.write("jobs/queue", workspace=workspace, jobs=[job], seq=now, now=now)
+        await self.add(workspace, RAW, [f"{workspace} {kind} {name}"], generation=times.now())
 
     async def forward(self, jobs: Sequence[IndexJob], index: str) -> None:
         """Queue the same work for another index."""
@@ -132,8 +136,8 @@ class IndexQueue:
         """Have every entity, of one workspace or of all, queued for an index. Its indexer does that, in pages."""
         await self._database.write("jobs/refill", index=index, workspace=workspace)
 
-    async def is_refilling(self, index: str) -> bool:
-        return bool((await self._database.read("jobs/refilling", index=index))[0]["refilling"])
+    async def is_refilling(self, index: str, workspace: str | None = None) -> bool:
+        return bool((await self._database.read("jobs/refilling", index=index, workspace=workspace))[0]["refilling"])
 
     async def refill_page(self, index: str, limit: int = REFILL_PAGE) -> None:
         """Call it only while holding the lease, between batches: a running batch would clear the new jobs."""

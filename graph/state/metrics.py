@@ -26,21 +26,20 @@ class GraphMetrics:
 
 async def read_metrics(database: Database) -> GraphMetrics:
     backlog, review, (beliefs,), deliveries = await asyncio.gather(
-        database.read("metrics/backlog"),
+        database.read("jobs/backlog", workspace=None, groups=None),
         database.read("metrics/review"),
         database.read("metrics/beliefs", since=times.now() - CHURN_WINDOW),
-        database.read("metrics/deliveries"),
+        database.read("deliveries/counts", workspace=None),
     )
     chunks = {row["index"]: row["chunks"] for row in backlog}
-    events = {row["status"]: row["events"] for row in deliveries}
     return GraphMetrics(
         {index: chunks.get(index, 0) for index in INDEXES},
         dict.fromkeys(REVIEW_KINDS, 0) | {row["kind"]: row["items"] for row in review},
         beliefs["active"],
         beliefs["unattended"],
         beliefs["churn"],
-        events.get("pending", 0),
-        events.get("dead", 0),
+        sum(row["events"] for row in deliveries if row["status"] == "pending"),
+        sum(row["events"] for row in deliveries if row["status"] == "dead"),
     )
 
 

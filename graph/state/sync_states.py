@@ -79,7 +79,4 @@ class SyncStates:
             raise Superseded("the run was cut short, since an erasure reset the source or another process took it over")
 
     async def erase(self, workspace: str, origin: str | None = None, source: str | None = None) -> None:
-        everything = origin is None and source is None
-        await self._database.write(
-            "sync/erase", workspace=workspace, origin=origin, source=source, everything=everything
-        )
+        await self._database.write("sync/erase", workspace=workspace, origin=origin, source=source)

@@ -5,11 +5,10 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from graph.db.database import Database, Row
-from graph.model import times
 from graph.model.audiences import Audience
 from graph.model.ids import own_id
 from graph.model.rows import EvidenceRow
-from graph.state.index_jobs import MENTIONS
+from graph.state.index_jobs import MENTIONS, IndexQueue
 from graph.write.evidence import retract
 from graph.write.transaction import Write
 
@@ -107,9 +106,7 @@ class MentionIndex:
         return [row["id"] for row in await self._database.read("mentions/outdated", ids=list(ids), uses=counts)]
 
     async def scan_again(self, ids: Collection[str], searched: Sequence[NewName]) -> None:
-        jobs = [{"id": id_, "indexes": [MENTIONS], "chunks": 1, "fresh": False} for id_ in ids]
-        if jobs:
-            await self._database.write("jobs/queue", workspace=self._workspace, jobs=jobs, seq=0, now=times.now())
+        await IndexQueue(self._database).add(self._workspace, MENTIONS, ids)
         if searched:
             await self._database.write("mentions/mark_names", rows=[[one.id, one.state] for one in searched])
 

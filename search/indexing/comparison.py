@@ -79,8 +79,8 @@ class Comparison:
             faults = [one for one in _differences(await self._expected(again), held) if one.entity_id not in waiting]
         self.findings.pending += len(waiting)
         self.findings.add(faults)
-        if faults and self._repair:
-            await self._audit.queue(self._name, {fault.entity_id for fault in faults})
+        if self._repair:
+            await self._queue.add(self._audit.workspace, self._name, {fault.entity_id for fault in faults})
 
     async def _expected(self, entries: Entries) -> dict[str, Fields]:
         return await asyncio.to_thread(self._index.expected, [one for found in entries.values() for one in found])
