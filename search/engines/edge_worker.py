@@ -67,8 +67,6 @@ class Shards:
                 page: Any = shard.scroll(scroll)
                 rows = [(UUID(str(r.id)).hex, r.vector[name] if request["vectors"] else [], r.payload) for r in page[0]]
                 return rows, page[1] and UUID(str(page[1])).hex
-            case "holds":
-                return bool(shard.scroll(edge.ScrollRequest(limit=1, filter=_filter(request["where"])))[0])
             case "nearest":
                 corpus = request["corpus"]
                 query = edge.QueryRequest(

@@ -30,9 +30,7 @@ class Worker(Protocol):
 class Index(Protocol):
     """Each method raises Unavailable when the engine is at fault, and anything else when the entries are."""
 
-    @property
-    def batch_chunks(self) -> int:
-        """How many chunks suit one call of `replace`."""
+    batch_chunks: int  # How many chunks suit one call of `replace`.
 
     async def prepare(self) -> None:
         """Check that the engine answers, and create what it lacks. Safe to repeat."""

@@ -3,7 +3,7 @@
 import asyncio
 import logging
 import sys
-from abc import ABC, abstractmethod
+from abc import abstractmethod
 from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
@@ -13,7 +13,7 @@ import orjson
 
 from graph.model.errors import InvalidInput, Unavailable
 from search.engines.edge_readers import READERS, by_readers, with_readers, without_readers
-from search.engines.vectors import KEYWORD_FIELDS, VECTOR_NAME, Collection, Point, Scored, SparseVector, Vector
+from search.engines.vectors import KEYWORD_FIELDS, VECTOR_NAME, Collection, Point, Scored, Vector, VectorStore
 from search.filters import TENANT_FIELD, TIME_FIELDS, Clause
 
 log = logging.getLogger(__name__)
@@ -31,8 +31,8 @@ _LAYOUT = {
 }
 
 
-class EdgeClient(ABC):
-    """A VectorStore that puts each request to the worker as a line of JSON."""
+class EdgeClient(VectorStore):
+    """Sends each request to the worker as a line of JSON."""
 
     @abstractmethod
     async def answer(self, line: bytes) -> dict[str, Any]:
@@ -42,23 +42,17 @@ class EdgeClient(ABC):
         await self._call("open", collection)
 
     async def upsert(self, collection: Collection, points: Sequence[Point]) -> None:
-        rows = [(point.id, _plain(point.vector), with_readers(point.payload)) for point in points]
+        rows = [(point.id, point.vector, with_readers(point.payload)) for point in points]
         await self._call("upsert", collection, points=rows)
 
     async def delete(self, collection: Collection, where: Sequence[Clause], keep: Sequence[str]) -> None:
         await self._call("delete", collection, where=where, keep=keep)
-
-    async def sample(self, collection: Collection, where: Sequence[Clause], limit: int) -> list[Point]:
-        return (await self.scan(collection, where, None, limit, vectors=True))[0]
 
     async def scan(
         self, collection: Collection, where: Sequence[Clause], start: str | None, limit: int, vectors: bool
     ) -> tuple[list[Point], str | None]:
         rows, following = await self._call("scan", collection, where=where, start=start, limit=limit, vectors=vectors)
         return [Point(id, vector, without_readers(payload)) for id, vector, payload in rows], following
-
-    async def holds(self, collection: Collection, where: Sequence[Clause]) -> bool:
-        return bool(await self._call("holds", collection, where=where))
 
     async def drop(self, name: str) -> None:
         await self._call("drop", Collection(name))
@@ -72,7 +66,7 @@ class EdgeClient(ABC):
         corpus: Sequence[Clause] | None = None,
     ) -> list[Scored]:
         where, corpus = by_readers(where), corpus and by_readers(corpus)
-        rows = await self._call("nearest", collection, vector=_plain(vector), where=where, limit=limit, corpus=corpus)
+        rows = await self._call("nearest", collection, vector=vector, where=where, limit=limit, corpus=corpus)
         return [Scored(*row) for row in rows]
 
     async def _call(self, operation: str, collection: Collection, **arguments: object) -> Any:
@@ -154,7 +148,3 @@ class EdgeStore(EdgeClient):
             with suppress(ProcessLookupError):
                 process.kill()
             return await process.wait()
-
-
-def _plain(vector: Vector) -> object:
-    return vector._asdict() if isinstance(vector, SparseVector) else vector

@@ -13,7 +13,16 @@ from qdrant_client.http.exceptions import ApiException, UnexpectedResponse
 
 from graph.model.errors import InvalidInput, Unavailable
 from search.engines.qdrant_url import with_port
-from search.engines.vectors import KEYWORD_FIELDS, VECTOR_NAME, Collection, Point, Scored, SparseVector, Vector
+from search.engines.vectors import (
+    KEYWORD_FIELDS,
+    VECTOR_NAME,
+    Collection,
+    Point,
+    Scored,
+    SparseVector,
+    Vector,
+    VectorStore,
+)
 from search.filters import TENANT_FIELD, TIME_FIELDS, AnyOf, Between, Clause
 from search.loopback import is_loopback_url
 
@@ -32,7 +41,7 @@ _PAYLOAD_INDEXES: dict[str, models.KeywordIndexParams | models.IntegerIndexParam
 }
 
 
-class ServerStore:
+class ServerStore(VectorStore):
     def __init__(self, client: AsyncQdrantClient) -> None:
         self._client = client
         self._ready: set[Collection] = set()
@@ -69,9 +78,6 @@ class ServerStore:
         async with self._using(collection):
             await self._client.delete(collection.name, models.FilterSelector(filter=_filter(where, kept)), wait=True)
 
-    async def sample(self, collection: Collection, where: Sequence[Clause], limit: int) -> list[Point]:
-        return (await self.scan(collection, where, None, limit, vectors=True))[0]
-
     async def scan(
         self, collection: Collection, where: Sequence[Clause], start: str | None, limit: int, vectors: bool
     ) -> tuple[list[Point], str | None]:
@@ -82,11 +88,6 @@ class ServerStore:
         found = [cast(dict[str, list[float]], r.vector)[VECTOR_NAME] if vectors else [] for r in records]
         points = [Point(UUID(str(r.id)).hex, v, r.payload or {}) for r, v in zip(records, found, strict=True)]
         return points, None if following is None else UUID(str(following)).hex
-
-    async def holds(self, collection: Collection, where: Sequence[Clause]) -> bool:
-        async with self._using(collection):
-            records, _ = await self._client.scroll(collection.name, _filter(where), limit=1, with_payload=False)
-        return bool(records)
 
     async def drop(self, name: str) -> None:
         self._ready = {collection for collection in self._ready if collection.name != name}

@@ -30,8 +30,8 @@ QUERY_ROUNDS = 3  # At most, when a few long documents fill the answer.
 _UNSPACED = re.compile(f"[{UNSPACED}]{{2,}}")
 
 
-class Stored:
-    """What can be done with a collection without its model."""
+class VectorIndex:
+    """A Qdrant collection, with the operations that need no model."""
 
     def __init__(self, store: VectorStore, collection: Collection) -> None:
         self._store = store
@@ -77,8 +77,25 @@ class Stored:
         vector = [1.0] * size if size else SparseVector([0], [1.0])
         await self._store.upsert(self._collection, [Point(MARK_ID, vector, {"entity_id": "", HASH_FIELD: mark})])
 
+    async def _best_chunks(
+        self, vector: Vector, where: Sequence[Clause], limit: int, floor: float, corpus: Sequence[Clause] | None = None
+    ) -> list[Match]:
+        """The best chunk of each of the best entities, of those that score above `floor`."""
+        best: dict[str, Match] = {}
+        asked = limit * CHUNKS_PER_ENTITY
+        for _ in range(QUERY_ROUNDS):
+            unseen = [AnyOf("entity_id", tuple(best), negated=True)] if best else []
+            nearest = await self._store.nearest(self._collection, vector, [*where, *unseen], asked, corpus)
+            found = [point for point in nearest if point.score > floor]
+            for point in found:
+                chunk_id = point.chunk_id or (None if point.id == point.entity_id else point.id)
+                best.setdefault(point.entity_id, Match(point.entity_id, chunk_id, point.score))
+            if len(found) < asked or len(best) * 2 >= limit:
+                break
+        return list(best.values())[:limit]
 
-class SparseIndex(Stored):
+
+class SparseIndex(VectorIndex):
     """BM25 over English stems, and over pairs of characters in scripts that are written without spaces."""
 
     batch_chunks = 1000
@@ -107,7 +124,7 @@ class SparseIndex(Stored):
         if not terms:
             return []
         vector = SparseVector(sorted(terms), [1.0] * len(terms))
-        return await _best_chunks(self._store, self._collection, vector, [*where, *also], limit, corpus=where, floor=0)
+        return await self._best_chunks(vector, [*where, *also], limit, floor=0, corpus=where)
 
     def _points(self, chunks: Sequence[IndexEntry]) -> list[Point]:
         vectors = (self._bm25.embed_document(_segmented(passage(chunk))) for chunk in chunks)
@@ -117,7 +134,7 @@ class SparseIndex(Stored):
         ]
 
 
-class DenseIndex(Stored):
+class DenseIndex(VectorIndex):
     """Embeddings, in a collection of the model's own. A passage that the workspace already holds is not embedded."""
 
     def __init__(self, store: VectorStore, collection: Collection, embedder: Embedder, queue: IndexQueue) -> None:
@@ -135,14 +152,14 @@ class DenseIndex(Stored):
 
     async def search(self, text: str, where: Sequence[Clause], limit: int) -> list[Match]:
         vector = self._checked(await self._embedder.embed_query(text))
-        return await _best_chunks(self._store, self._collection, vector, where, limit, corpus=None, floor=UNRELATED)
+        return await self._best_chunks(vector, where, limit, floor=UNRELATED)
 
     async def near(self, own: Sequence[Clause], where: Sequence[Clause], limit: int) -> list[Match] | None:
         """What is nearest to the mean of the stored vectors that match `own`. None if there are none."""
         if not (points := await self._store.sample(self._collection, own, POINTS_PER_WRITE)):
             return None
-        mean: list[float] = np.mean([point.vector for point in points], axis=0).tolist()
-        return await _best_chunks(self._store, self._collection, mean, where, limit, corpus=None, floor=UNRELATED)
+        mean: list[float] = np.array([point.vector for point in points]).mean(axis=0).tolist()
+        return await self._best_chunks(mean, where, limit, floor=UNRELATED)
 
     async def _points(self, workspace: str, chunks: Sequence[IndexEntry]) -> list[Point]:
         passages = [passage(chunk) for chunk in chunks]
@@ -172,32 +189,6 @@ class DenseIndex(Stored):
             if len(points) < POINTS_PER_WRITE:
                 break
         return found
-
-
-async def _best_chunks(
-    store: VectorStore,
-    collection: Collection,
-    vector: Vector,
-    where: Sequence[Clause],
-    limit: int,
-    *,
-    corpus: Sequence[Clause] | None,
-    floor: float,
-) -> list[Match]:
-    """The best chunk of each of the best entities."""
-    best: dict[str, Match] = {}
-    asked = limit * CHUNKS_PER_ENTITY
-    for _ in range(QUERY_ROUNDS):
-        unseen = [AnyOf("entity_id", tuple(best), negated=True)] if best else []
-        found = [
-            p for p in await store.nearest(collection, vector, [*where, *unseen], asked, corpus) if p.score > floor
-        ]
-        for point in found:
-            chunk_id = point.chunk_id or (None if point.id == point.entity_id else point.id)
-            best.setdefault(point.entity_id, Match(point.entity_id, chunk_id, point.score))
-        if len(found) < asked or len(best) * 2 >= limit:
-            break
-    return list(best.values())[:limit]
 
 
 def _payload(entry: IndexEntry) -> dict[str, Any]:

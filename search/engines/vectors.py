@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, NamedTuple, Protocol
+from typing import Any, Protocol
 
 from search.filters import TERM_FIELDS, Clause
 
@@ -11,7 +11,8 @@ HASH_FIELD = "text_hash"
 KEYWORD_FIELDS = (*TERM_FIELDS, HASH_FIELD)
 
 
-class SparseVector(NamedTuple):
+@dataclass(frozen=True, slots=True)
+class SparseVector:
     indices: list[int]
     values: list[float]
 
@@ -56,6 +57,7 @@ class VectorStore(Protocol):
 
     async def sample(self, collection: Collection, where: Sequence[Clause], limit: int) -> list[Point]:
         """Some of the matching points of a dense collection, with their vectors."""
+        return (await self.scan(collection, where, None, limit, vectors=True))[0]
 
     async def scan(
         self, collection: Collection, where: Sequence[Clause], start: str | None, limit: int, vectors: bool
@@ -64,6 +66,7 @@ class VectorStore(Protocol):
 
     async def holds(self, collection: Collection, where: Sequence[Clause]) -> bool:
         """Whether any point matches."""
+        return bool((await self.scan(collection, where, None, 1, vectors=False))[0])
 
     async def drop(self, name: str) -> None:
         """Delete a collection, if it is there."""

@@ -11,7 +11,7 @@ from functools import partial
 from graph.model.errors import InvalidInput, Unavailable
 from graph.state.index_jobs import DENSE, IndexQueue
 from search.engines.indexes import Match
-from search.engines.vector_indexes import DenseIndex, Stored
+from search.engines.vector_indexes import DenseIndex, VectorIndex
 from search.engines.vectors import Collection, VectorStore
 from search.filters import Clause
 from search.indexing.embedding_versions import EmbeddingSpace, EmbeddingSpaces
@@ -104,8 +104,8 @@ class Embeddings:
                 if self._declared and after.active and after.next:
                     log.info("Building the index of %s, to take over from %s", after.next.name, after.active.name)
 
-    def stored(self, space: EmbeddingSpace) -> Stored:
-        return Stored(self._store, self._collection(space))
+    def stored(self, space: EmbeddingSpace) -> VectorIndex:
+        return VectorIndex(self._store, self._collection(space))
 
     async def index(self, space: EmbeddingSpace) -> DenseIndex:
         """Raises Unavailable if this process cannot run the model."""
