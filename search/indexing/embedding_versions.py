@@ -2,9 +2,10 @@
 
 import re
 from dataclasses import asdict, dataclass, field, replace
-from typing import Any, Self
+from typing import Self
 
 import orjson
+from pydantic import TypeAdapter
 
 from search.models.embedders import Choice, Embedder
 
@@ -36,12 +37,9 @@ class EmbeddingSpaces:
     next: EmbeddingSpace | None = None  # It is being built.
     retired: dict[str, float] = field(default_factory=dict)  # When each left, in seconds since 1970, by label.
 
-    @classmethod
-    def read(cls, revision: int, text: str | None) -> Self:
-        if text is None:
-            return cls(revision)
-        stored = orjson.loads(text)
-        return cls(revision, _space(stored["active"]), _space(stored["next"]), stored["retired"])
+    @staticmethod
+    def read(revision: int, text: str | None) -> "EmbeddingSpaces":
+        return _SPACES.validate_python(orjson.loads(text or "{}") | {"revision": revision})
 
     def text(self) -> str:
         return orjson.dumps({name: value for name, value in asdict(self).items() if name != "revision"}).decode()
@@ -68,5 +66,4 @@ class EmbeddingSpaces:
         return self.retired | ({space.label: now} if space else {})
 
 
-def _space(stored: dict[str, Any] | None) -> EmbeddingSpace | None:
-    return replace(EmbeddingSpace(**stored), choice=Choice(**stored["choice"])) if stored else None
+_SPACES = TypeAdapter(EmbeddingSpaces)

@@ -47,15 +47,10 @@ DEFAULT = Choice()
 class Embedder(Protocol):
     """Turns text into unit vectors. Vectors are comparable only under the same name and version."""
 
-    @property
-    def name(self) -> str: ...
-    @property
-    def version(self) -> str: ...
-    @property
-    def choice(self) -> Choice: ...
-    @property
-    def batch_chunks(self) -> int:
-        """A second or two of work, after which embedding can give way to keyword indexing."""
+    name: str
+    version: str
+    choice: Choice
+    batch_chunks: int  # A second or two of work, after which embedding can give way to keyword indexing.
 
     async def embed_documents(self, texts: Sequence[str]) -> list[list[float]]: ...
     async def embed_query(self, text: str) -> list[float]: ...

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Protocol, Self
+from typing import Protocol
 
 import onnxruntime  # type: ignore[import-untyped]
 
@@ -15,8 +15,7 @@ from search.models.local.network import MS_MARCO, Network, each, locate, naming_
 class Reranker(Protocol):
     """Each method raises Unavailable with the cause."""
 
-    @property
-    def name(self) -> str: ...
+    name: str
 
     async def ready(self) -> None:
         """Returns once `score` has nothing to load. Loading goes on if the caller gives up."""
@@ -35,13 +34,6 @@ class LocalReranker:
         self._cache_dir = cache_dir
         self._network = Loading(self._load)
         self._pool = thread_pool("rerank")
-
-    @classmethod
-    def load(cls, cache_dir: Path, model: str = MS_MARCO.repository) -> Self:
-        """Blocks until it is ready."""
-        reranker = cls(cache_dir, model)
-        reranker._network.start().result()
-        return reranker
 
     async def ready(self) -> None:
         await self._network.get()

@@ -15,7 +15,6 @@ from search.models.providers.openai import URL, open_client
 
 if TYPE_CHECKING:
     import httpx2
-    import openai
 
 PROVIDER = "The language model"
 ANSWER_WAIT_SECONDS = 5.0  # The longest that a user's question waits for a retry.
@@ -51,7 +50,7 @@ class Chat:
         self.model, self.url, self.most_output, self.reasoning = model, account.url, most_output, reasoning
         self.seconds = account.seconds
         self._caller = RetryingCaller(PROVIDER, account)
-        self._client = Loading(partial(_open, account, transport))
+        self._client = Loading(partial(open_client, account, transport))
         self._reasons = reasoning.effort not in (None, "none")  # Otherwise it is learnt from the server's answers.
         self._is_openai = (account.url or URL) == URL
         self._limit_name = NEWER_LIMIT if self._is_openai else OLDER_LIMIT  # Many other servers know only the older.
@@ -168,9 +167,3 @@ def spent_on_reasoning(limit: int) -> str:
 def _shows_reasoning(message: object) -> bool:
     """Servers other than OpenAI's send the reasoning itself, under one of two names."""
     return any(getattr(message, name, None) for name in ("reasoning", "reasoning_content"))
-
-
-def _open(account: Account, transport: "httpx2.AsyncBaseTransport | None") -> "openai.AsyncOpenAI":
-    client = open_client(account, transport)
-    _ = client.chat.completions  # Imported on first use.
-    return client

@@ -52,24 +52,20 @@ def _as_status_error() -> Iterator[None]:
         ) from error
 
 
-class CohereEmbedder(HostedEmbedder):
+class CohereEmbedder(HostedEmbedder["cohere.AsyncClientV2"]):
     provider = "Cohere"
     max_texts = 96
     max_text_bytes = MAX_TEXT_LENGTH
     max_request_bytes = max_texts * max_text_bytes
 
     def __init__(self, choice: Choice, account: Account, transport: httpx.AsyncBaseTransport | None = None) -> None:
-        super().__init__(choice, account)
         self._connection = _Connection(account, transport)
+        super().__init__(choice, account, self._connection.client)
 
     async def close(self) -> None:
         await self._connection.http.aclose()
 
-    async def _connect(self) -> None:
-        await self._connection.client.get()
-
-    async def _request(self, texts: list[str], query: bool) -> list[list[float]]:
-        client = await self._connection.client.get()
+    async def _request(self, client: "cohere.AsyncClientV2", texts: list[str], query: bool) -> list[list[float]]:
         size: dict[str, Any] = {"output_dimension": self.choice.dimensions} if self.choice.dimensions else {}
         with _as_status_error():
             answer = await client.embed(

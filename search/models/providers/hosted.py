@@ -2,6 +2,8 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
+from functools import partial
+from typing import Generic, TypeVar
 
 import numpy as np
 from pydantic import TypeAdapter
@@ -10,8 +12,11 @@ from graph.model.errors import Unavailable
 from search.filters import digest
 from search.models.embedders import Choice
 from search.models.local.card import usual_prefixes
+from search.models.local.loading import Loading
 from search.models.providers.calls import INDEXING_WAIT_SECONDS, SEARCH_WAIT_SECONDS, Account, RetryingCaller, TooLarge
 from search.text.tokens import encodable
+
+Client = TypeVar("Client")
 
 BLANK = "."  # Stands for an empty text, which providers refuse.
 SHORTEST_CUT = 100  # Characters. If a text this short is too long, the fault lies elsewhere.
@@ -19,7 +24,7 @@ SHORTEST_CUT = 100  # Characters. If a text this short is too long, the fault li
 _VECTORS = TypeAdapter(list[list[float]])
 
 
-class HostedEmbedder(ABC):
+class HostedEmbedder(ABC, Generic[Client]):
     """Token limits are enforced as limits on UTF-8 bytes, since a token is at least one byte long."""
 
     batch_chunks = 192
@@ -28,8 +33,8 @@ class HostedEmbedder(ABC):
     max_request_bytes: int
     max_text_bytes: int
 
-    def __init__(self, choice: Choice, account: Account) -> None:
-        self.choice = choice
+    def __init__(self, choice: Choice, account: Account, client: Loading[Client]) -> None:
+        self.choice, self._client = choice, client
         self.name = choice.model
         self._prefixes = choice.prefixes(usual_prefixes(choice.model))
         # A name says little on a server of one's own, so another URL counts as another model.
@@ -37,10 +42,7 @@ class HostedEmbedder(ABC):
         self._caller = RetryingCaller(self.provider if account.url is None else f"The {self.provider} server", account)
 
     @abstractmethod
-    async def _connect(self) -> None: ...
-
-    @abstractmethod
-    async def _request(self, texts: list[str], query: bool) -> list[list[float]]: ...
+    async def _request(self, client: Client, texts: list[str], query: bool) -> list[list[float]]: ...
 
     async def embed_documents(self, texts: Sequence[str]) -> list[list[float]]:
         fitted = [self._truncated(self._prefixes[1], text) for text in texts]
@@ -67,10 +69,10 @@ class HostedEmbedder(ABC):
 
     async def _embed(self, texts: list[str], *, query: bool) -> list[list[float]]:
         """A server may have lower limits than the API that it copies. Then the batch, or the one text, is halved."""
-        await self._connect()
+        send = partial(self._request, await self._client.get(), texts, query)
         try:
             max_wait = SEARCH_WAIT_SECONDS if query else INDEXING_WAIT_SECONDS
-            return self._checked(await self._caller.call(lambda: self._request(texts, query), max_wait), len(texts))
+            return self._checked(await self._caller.call(send, max_wait), len(texts))
         except TooLarge:
             if half := len(texts) // 2:
                 return [*await self._embed(texts[:half], query=query), *await self._embed(texts[half:], query=query)]

@@ -34,31 +34,27 @@ def open_client(account: Account, transport: "httpx2.AsyncBaseTransport | None" 
     # It took these from OPENAI_* variables, which were not set for us and may be meant for another server.
     client.organization = client.project = None
     client._custom_headers = {}
-    _ = client.embeddings  # Imported on first use.
+    _ = client.embeddings, client.chat.completions  # Imported on first use.
     return client
 
 
-class OpenAIEmbedder(HostedEmbedder):
+class OpenAIEmbedder(HostedEmbedder["openai.AsyncOpenAI"]):
     provider = "OpenAI"
     max_texts = 2048
     max_request_bytes = 300_000
     max_text_bytes = 8191
 
     def __init__(self, choice: Choice, account: Account, transport: "httpx2.AsyncBaseTransport | None" = None) -> None:
-        super().__init__(choice, account)
-        self._client = Loading(partial(open_client, account, transport))
+        super().__init__(choice, account, Loading(partial(open_client, account, transport)))
 
     async def close(self) -> None:
         if client := self._client.loaded:
             await client.close()
 
-    async def _connect(self) -> None:
-        await self._client.get()
-
-    async def _request(self, texts: list[str], query: bool) -> list[list[float]]:
+    async def _request(self, client: "openai.AsyncOpenAI", texts: list[str], query: bool) -> list[list[float]]:
         import openai
 
-        client, dimensions = await self._client.get(), self.choice.dimensions or openai.omit
+        dimensions = self.choice.dimensions or openai.omit
         try:
             answer = await client.embeddings.create(model=self.name, input=texts, dimensions=dimensions)
         except openai.APIStatusError as error:
