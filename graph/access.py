@@ -141,12 +141,8 @@ async def unassigned(database: Database, workspace: str) -> list[Unassigned]:
     containers = defaultdict(ContainerRow, {one.name: one for one in await _containers(database, workspace)})
     counts = Counter[str]()
     for row in await database.read("containers/unassigned", workspace=workspace):
-        if (
-            container_audience(
-                containers, AccessInputs(row["origin"], container=row["container"], granted=row["granted"])
-            )
-            is None
-        ):
+        access = AccessInputs(row["origin"], container=row["container"], granted=row["granted"])
+        if container_audience(containers, access) is None:
             counts[row["origin"]] += row["documents"]
     return [Unassigned(workspace, origin, count) for origin, count in counts.items() if count]
 

@@ -125,13 +125,10 @@ class Graph:
         """Write a batch in one transaction. Bad input fails a strict write whole; otherwise it is skipped."""
         check_size(batch)
         with self.jobs.during_bulk_write() if len(batch.documents) >= BULK_DOCUMENTS else nullcontext():
-            return await self._write(scope, batch, strict)
-
-    async def _write(self, scope: Scope, batch: Batch, strict: bool) -> WriteResult:
-        batch, masked = await asyncio.to_thread(mask_batch, batch)
-        if (annotate := self._annotator) and batch.documents:
-            batch = replace(batch, documents=await asyncio.to_thread(lambda: list(map(annotate, batch.documents))))
-        result = await self.transact(scope, lambda write: write_batch(write, batch, self._chunker), strict)
+            batch, masked = await asyncio.to_thread(mask_batch, batch)
+            if (annotate := self._annotator) and batch.documents:
+                batch = replace(batch, documents=await asyncio.to_thread(list, map(annotate, batch.documents)))
+            result = await self.transact(scope, lambda write: write_batch(write, batch, self._chunker), strict)
         return replace(result, masked=masked)
 
     async def erase(self, scope: Scope, ids: Sequence[str]) -> list[str]:

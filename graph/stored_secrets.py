@@ -101,10 +101,8 @@ async def mask_entity(write: Write, id_: str) -> None:
     write.save_entity(entity)
     for alias in map(AliasRow.from_properties, stored["aliases"]):
         if (value := found.mask(alias.value)) != alias.value:
-            new_id, phrase = (
-                alias_id(id_, Alias(alias.alias_type, value)),
-                phrase_of(alias.alias_type, value, entity.type),
-            )
+            new_id = alias_id(id_, Alias(alias.alias_type, value))
+            phrase = phrase_of(alias.alias_type, value, entity.type)
             write.save_alias(alias.id, None)
             write.save_alias(new_id, replace(alias, id=new_id, value=value, key=alias_key(value), phrase=phrase))
     write.reindex(id_, max((len(one["chunks"]) for one in stored["versions"]), default=1))

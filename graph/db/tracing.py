@@ -19,5 +19,4 @@ def span(name: str, attributes: Attributes | None = None) -> AbstractContextMana
 
 
 def statement_span(name: str) -> AbstractContextManager[object]:
-    open_ = opener.get()
-    return open_(f"cypher {name}", {"db.system.name": "neo4j", "db.query.summary": name}) if open_ else _NOTHING
+    return span(f"cypher {name}", {"db.system.name": "neo4j", "db.query.summary": name})

@@ -3,6 +3,7 @@
 from bisect import bisect_right
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
+from math import prod
 from typing import Any, ClassVar, Generic, Literal, Self, TypeVar
 
 from graph.model.audiences import admits
@@ -264,10 +265,7 @@ class PathRecord:
 
     @property
     def confidence(self) -> float:
-        product = 1.0
-        for edge in self.edges:
-            product *= edge.confidence
-        return product
+        return prod((edge.confidence for edge in self.edges), start=1.0)
 
 
 @dataclass(frozen=True, slots=True)

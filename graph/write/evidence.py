@@ -280,9 +280,8 @@ def _assert(write: Write, assertion: Assertion, versions: Versions) -> tuple[Out
     if "accepted" in bands:
         return Outcome("", "added"), found
     if found:
-        return Outcome(
-            "", "proposed", f"a model's confidence from {REVIEW_FROM} up to {ACCEPT_FROM} needs review"
-        ), found
+        reason = f"a model's confidence from {REVIEW_FROM} up to {ACCEPT_FROM} needs review"
+        return Outcome("", "proposed", reason), found
     reason = f"a model's confidence is below {REVIEW_FROM}"
     readers = evidence_audience(write, base, widest(one for _, one in cited) or None)
     id_ = derived_id(base.from_id, base.relationship_type, base.to_id)

@@ -6,8 +6,7 @@ from dataclasses import dataclass
 
 from graph.model.phrases import UNSPACED, words_of
 from search.answers.context import PromptItem
-from search.browse.highlights import stem
-from search.text.words import STOP_WORDS
+from search.text.words import STOP_WORDS, stem
 
 TELLING_WORDS = 2  # A sentence with fewer, such as "Yes.", need share none with what it cites.
 LONGEST_RANGE = 20

@@ -78,11 +78,8 @@ def _noted(*notes: object) -> str:
 
 
 def passage(document: DocumentRecord, chunk: ChunkRecord) -> PromptItem:
-    section = (
-        f" > {_line(chunk.section_label)}"
-        if chunk.section_label not in (None, document.name) and chunk.section_label
-        else ""
-    )
+    label = chunk.section_label
+    section = f" > {_line(label)}" if label and label != document.name else ""
     state = document.state if chunk.version_id == document.version_id else "an earlier version"
     notes = _noted(
         document.type, state, document.author_display_name, document.occurred_at and _day(document.occurred_at)
@@ -127,9 +124,8 @@ def fit(candidates: Iterable[PromptItem], budget: int) -> PromptContext:
         room = min(left, int(budget * share))
         for one in list(waiting[kind]):
             heading = 0 if chosen[kind] else estimate_tokens(f"# {HEADINGS[kind]}\n\n")
-            taken = (
-                one if one.tokens + heading <= room else _cut(one, room - heading) if heading and share == 1 else None
-            )
+            may_cut = heading and share == 1
+            taken = one if one.tokens + heading <= room else _cut(one, room - heading) if may_cut else None
             if taken:
                 shortened |= taken is not one
                 waiting[kind].remove(one)

@@ -5,17 +5,14 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
-import Stemmer  # type: ignore[import-not-found]
-
 from graph.model.phrases import UNSPACED, Word, words_of
 from search.query.parser import Query
 from search.text.spelling import folded, slips
-from search.text.words import STOP_WORDS
+from search.text.words import STOP_WORDS, stem
 
 SHORTEST_PREFIX = 3
 
 _UNSPACED = re.compile(f"[{UNSPACED}]")
-stem = Stemmer.Stemmer("english").stemWord  # Used on the event loop alone: it is not safe to share.
 
 
 class Span(NamedTuple):

@@ -2,15 +2,11 @@
 
 import unicodedata
 
-import Stemmer  # type: ignore[import-not-found]
-
 from graph.state.feedback import Feedback
-from search.text.words import content_words, words
+from search.text.words import content_words, stem, words
 
 # Above a half, so that "who owns the cart service" is not like "who owns the ledger service".
 LEAST_LIKENESS = 0.6
-
-_stem = Stemmer.Stemmer("english").stemWord  # Used on the event loop alone: it is not safe to share.
 
 
 def terms(query: str) -> frozenset[str]:
@@ -18,7 +14,7 @@ def terms(query: str) -> frozenset[str]:
     plain = unicodedata.normalize("NFKC", query).casefold()
     found = words(plain)
     chosen = content_words(found) or found or [plain.strip()]
-    return frozenset(map(_stem, chosen))
+    return frozenset(map(stem, chosen))
 
 
 async def boosts(feedback: Feedback, query: str, weight: float) -> dict[str, float]:

@@ -56,7 +56,7 @@ class Phrases:
 
     async def _candidates(self, phrases: Sequence[str]) -> list[str] | None:
         """None where no index can be trusted to have them all, so that the whole workspace is read."""
-        keyword, retrievers = self.retrievers.keyword, self.retrievers
+        keyword, sparse, seconds = self.retrievers.keyword, self.retrievers.sparse, self.retrievers.timeout_seconds
         if keyword is None or _UNSPACED.search(phrases[0]):  # Meilisearch may cut such text into other words.
             return None
         where: list[Clause] = self.filter.clauses(self.lister.scope, self.as_of)
@@ -65,14 +65,9 @@ class Phrases:
         asked = [KeywordQuery(f'"{start}"'), KeywordQuery(" ".join(f'"{word}"' for word in start.split()))]
         nothing: list[Match] = []
         exact, loose = await asyncio.gather(
+            self.stages.run("meilisearch", keyword.search(asked, where, MOST_HOLDERS), None, seconds),
             self.stages.run(
-                "meilisearch", keyword.search(asked, where, MOST_HOLDERS), None, retrievers.timeout_seconds
-            ),
-            self.stages.run(
-                "qdrant_sparse",
-                retrievers.sparse.search(" ".join(phrases), where, LOOSE_CANDIDATES),
-                nothing,
-                retrievers.timeout_seconds,
+                "qdrant_sparse", sparse.search(" ".join(phrases), where, LOOSE_CANDIDATES), nothing, seconds
             ),
         )
         return None if exact is None else [match.entity_id for found in (*exact, loose) for match in found]

@@ -60,13 +60,8 @@ async def _update_standing(write: Write, ids: set[str]) -> None:
         successor, *_ = by_hand or replaced[id_] or [{}]
         before = replace(belief)
         belief.replaced_by, belief.replaced_by_hand = successor.get("id"), successor.get("manual") or None
-        lifecycle.update_standing(
-            belief,
-            sources,
-            write.rules,
-            write.now,
-            _cited(belief, map(EvidenceRow.from_properties, read[id_]["evidence"])),
-        )
+        cited = _cited(belief, map(EvidenceRow.from_properties, read[id_]["evidence"]))
+        lifecycle.update_standing(belief, sources, write.rules, write.now, cited)
         _save_if_changed(write, belief, before)
         if belief.rules_hash != write.rules.hash:
             belief.rules_hash = write.rules.hash
