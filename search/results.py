@@ -10,7 +10,7 @@ from search.query.search_filter import SearchFilter
 
 Mode = Literal["hybrid", "knowledge", "graph"]
 
-SEEN_LENGTH = 8  # So much of an id tells it from the others of one search.
+SEEN_LENGTH = 8  # This prefix of an id is enough to tell the hits of one search apart.
 
 
 @dataclass(frozen=True, slots=True)

@@ -37,7 +37,7 @@ class Searcher:
     reranking: Reranking | None = None
 
     async def search(self, scope: Scope, request: SearchRequest) -> SearchResult:
-        """A source that fails or is late is left out, and named in `degraded`. Only Neo4j cannot be done without."""
+        """A source that fails or is late is left out, and named in `degraded`. Only Neo4j is required."""
         search = await self._parse(scope, request)
         if not search.query.text:
             return await _newest(search)
@@ -109,7 +109,7 @@ async def _score(search: SearchState) -> dict[str, Scores]:
 
 
 async def _page(search: SearchState) -> list[str]:
-    """The best that have not been seen, and one more. What the graph brought in has yet to pass the filter."""
+    """The page's ids, and one more if there is one. It filters again, since the graph adds unfiltered entities."""
     ranked = fusion.best(search.scores, len(search.scores))
     unseen = [id for id in ranked if id[:SEEN_LENGTH] not in search.request.seen]
     ids: list[str] = []

@@ -1,4 +1,4 @@
-// The containers, of any workspace, whose last word has not reached all their records.
+// The containers, of any workspace, whose new audience has not reached all their records.
 MATCH (c:Container)
 WHERE c.pending IS NOT NULL
 MATCH (w:Workspace {id: c.workspace_id})

@@ -1,4 +1,4 @@
-// The documents that came from exports that do not say what was private, by where they lie.
+// The documents that came from exports that do not say what was private, by origin and container.
 MATCH (d:Entity)
 USING INDEX d:Entity(workspace_id, origin)
 WHERE d.workspace_id = $workspace AND d.origin IS NOT NULL AND d.unassigned

@@ -1,4 +1,4 @@
-// Drop the bodies that tell of these documents. One that could not be read yet is known by what it quotes.
+// Drop the bodies that are about these documents. One that could not be parsed yet is matched by what it quotes.
 UNWIND ['pending', 'dead'] AS status
 MATCH (d:Delivery {status: status})
 WHERE d.due_at IS NOT NULL AND d.workspace_id = $workspace

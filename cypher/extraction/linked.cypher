@@ -1,4 +1,4 @@
-// Whether each entity has an edge on the record.
+// Whether each entity has an unretracted edge.
 UNWIND $ids AS id
 MATCH (e:Entity {id: id})
 RETURN id, EXISTS { MATCH (e)-[r]-() WHERE r.retracted_at IS NULL } AS linked

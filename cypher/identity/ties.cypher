@@ -1,4 +1,4 @@
-// What may tie each entity to others: its identifying aliases, and the entities that now give way to it.
+// What may tie each entity to others: its identifying aliases, and the entities that are now merged into it.
 UNWIND $ids AS id
 RETURN id,
   COLLECT { MATCH (a:Alias {entity_id: id}) WHERE a.identifies RETURN a {.alias_type, .key, .audience, .former} } AS aliases,

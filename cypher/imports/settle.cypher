@@ -1,4 +1,4 @@
-// Mark the imports whose process has fallen silent, each under a number of its own, and read the counter under its lock.
+// Mark the imports with no recent heartbeat as interrupted, each with its own number. Read the counter under its lock.
 MATCH (c:ImportCounter {id: $workspace})
 SET c.locked_at = timestamp()
 WITH c

@@ -1,4 +1,4 @@
-// For each version: what a mention cites of it, its mentions on the record, and what it links to by other evidence.
+// For each version: what a mention cites of it, its unretracted mentions, and what it links to by other evidence.
 UNWIND $ids AS id
 MATCH (v:Version {id: id})
 MATCH (d:Entity {id: v.document_id})

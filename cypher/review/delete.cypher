@@ -1,4 +1,4 @@
-// Drop review items that no longer ask anything.
+// Delete review items that are no longer needed.
 UNWIND $ids AS id
 MATCH (i:ReviewItem {id: id})
 DELETE i

@@ -1,4 +1,4 @@
-// Rewrite the metadata of edges, whether or not they are still on the record.
+// Rewrite the metadata of edges, retracted or not.
 UNWIND $rows AS row
 MATCH (:Entity {id: row.from_id})-[r]->(:Entity {id: row.to_id})
 WHERE r.id = row.id

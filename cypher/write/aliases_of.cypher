@@ -1,4 +1,4 @@
-// The aliases that each entity has by its own word or a declaration.
+// Each entity's stated aliases, without those that evidence only implies.
 UNWIND $ids AS id
 MATCH (a:Alias {entity_id: id})
 WHERE a.implied IS NULL

@@ -1,4 +1,4 @@
-// Erase entities with their aliases, review items, versions, chunks, a model's replies and every edge, on the record or not.
+// Erase entities with their aliases, review items, versions, chunks, a model's replies and every edge, retracted or not.
 UNWIND $ids AS id
 MATCH (e:Entity {id: id})
 CALL (id) { MATCH (w:Wording {id: id}) DELETE w }

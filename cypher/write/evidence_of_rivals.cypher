@@ -1,4 +1,4 @@
-// The evidence of every fact with this start and type: the facts that a single-valued type sets against each other.
+// The evidence of every fact with this start and type: for a single-valued type, these facts compete.
 UNWIND $rows AS row
 UNWIND [row.id] + COLLECT { MATCH (m:Entity {canonical_id: row.id}) RETURN m.id } AS id
 MATCH (e:Evidence {from_id: id})

@@ -1,4 +1,4 @@
-// Take edges off the record, or narrow who may see those that already are. What they say stays as it was.
+// Retract edges, or narrow the audience of retracted ones. Their other properties stay.
 UNWIND $rows AS row
 MATCH ()-[r]->()
 WHERE elementId(r) = row.element

@@ -1,4 +1,4 @@
-// What supersedes each entity in everyone's sight, earliest first. `manual` is whether a person said or accepted it.
+// What publicly supersedes each entity, earliest first. `manual` is whether a person said or accepted it.
 UNWIND $ids AS id
 MATCH (old:Entity {id: id})
 RETURN id, COLLECT {

@@ -18,7 +18,7 @@ PAGE = 200
 class Node(NamedTuple):
     labels: list[str]
     properties: Row
-    ref: str | None = None  # What edges call it, unless it is an entity.
+    ref: str | None = None  # How edges refer to it. An entity is referred to by its id instead.
 
 
 class Edge(NamedTuple):

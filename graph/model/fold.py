@@ -145,6 +145,7 @@ def _join(found: list[Span]) -> list[Interval]:
 
 
 def _runs(found: list[Span]) -> list[Interval]:
+    """Merges spans that overlap or touch."""
     runs: list[tuple[int, int, list[EvidenceRow]]] = []
     for start, end, evidence in sorted(found, key=lambda span: span[:2]):
         if runs and start <= runs[-1][1]:

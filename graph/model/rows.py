@@ -80,7 +80,7 @@ class RecordRow(StoredRow):
 
 
 def _as_stored(access: AccessInputs, readers: Audience) -> AccessInputs:
-    """Every restricted record has an `own_audience`, if only an empty one."""
+    """Every restricted record is stored with an `own_audience`, even if it is empty."""
     return access if access.own_audience else access._replace(own_audience=[] if readers else None)
 
 

@@ -57,7 +57,7 @@ class Listings(Scoped):
         return Count.up_to(COUNT_CAP, sum(one.count for one in await self.statement_tallies(where)))
 
     async def all_statements(self) -> AsyncIterator[StatementRecord]:
-        """Archived ones too."""
+        """Every statement, including archived ones."""
         after = "statement "
         while rows := await self._read("read/entity_page", after=after, before="statement!", limit=EXPORT_PAGE):
             for row in rows:
@@ -103,7 +103,7 @@ class Listings(Scoped):
         return [row["origin"] for row in await self._read("listings/origins_by_prefix", prefix=prefix)]
 
     async def origins(self) -> list[OriginRecord]:
-        """An origin that holds only relationships has no source of its own."""
+        """Every origin with its source. The source is empty for an origin that holds only relationships."""
         found = [OriginRecord.of(row) for row in await self._read("listings/origins")]
         known = {one.origin for one in found}
         asserting = (row["origin"] for row in await self._read("listings/asserting_origins"))

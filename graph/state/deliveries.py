@@ -82,7 +82,7 @@ class Deliveries:
         await self._database.write("deliveries/finish", id=id_, now=times.now())
 
     async def fail(self, id_: str, error: str, retry_at: int | None) -> None:
-        """With no time to retry at, it becomes a dead letter."""
+        """Records a failed attempt. Without `retry_at`, the event becomes a dead letter."""
         status, now = DEAD if retry_at is None else PENDING, times.now()
         await self._database.write(
             "deliveries/fail", id=id_, status=status, error=error, due_at=retry_at or now, now=now

@@ -52,7 +52,7 @@ class Imports:
         self._database, self._on_save = database, on_save
 
     async def save(self, workspace: str, id_: str, fields: dict[str, Any], *, new: bool) -> None:
-        """Unless it is `new`, an import that has been erased stays erased."""
+        """Saves an import's state. Only a `new` one is created, so an import that was erased stays erased."""
         statement, fields = "imports/begin" if new else "imports/save", fields | {"updated_at": times.now()}
         await self._database.write(statement, workspace=workspace, id=id_, fields=fields, length=_alive_microseconds())
         self._on_save(workspace)

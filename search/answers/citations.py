@@ -8,14 +8,14 @@ from graph.model.phrases import UNSPACED, words_of
 from search.answers.context import PromptItem
 from search.text.words import STOP_WORDS, stem
 
-TELLING_WORDS = 2  # A sentence with fewer, such as "Yes.", need share none with what it cites.
+FEWEST_WORDS_TO_CHECK = 2  # A shorter sentence, such as "Yes.", need not share a word with what it cites.
 LONGEST_RANGE = 20
 
 _NUMBERS = r"[1-9]\d{0,3}(?:\s*[,;–-]\s*\d{1,4})*"
 _OPENING = r"[\[【]\^? ?(?:(?i:source|item)s? )?"
-_MARKER = re.compile(rf"`[^`\n]*`|[ \t]?{_OPENING}({_NUMBERS}) ?[\]】]")  # What stands in code is no marker.
+_MARKER = re.compile(rf"`[^`\n]*`|[ \t]?{_OPENING}({_NUMBERS}) ?[\]】]")  # Inline code is skipped.
 _MARKERS = rf"(?:[ \t]*{_OPENING}{_NUMBERS} ?[\]】])*+"
-# It ends only once the next has begun, since a marker may follow its full stop. A lone letter is an initial.
+# A sentence ends only once the next has begun, since a marker may follow its full stop. A lone letter is an initial.
 _SENTENCE = re.compile(
     rf"(?s:.)*?(?:(?<!\s)(?<!\b[A-Za-z\d])[.!?][\"'”’)*]*{_MARKERS}\s++|[。！？]{_MARKERS}\s*+|\n\s*+)"
     rf"(?=[^\[【]|(?!{_OPENING}\d)[\[【][^\]】]*[\]】])"
@@ -31,7 +31,7 @@ _PART = re.compile(r"[^\n]+?(?:[.!?](?=\s)|[。！？]|$)", re.MULTILINE)
 @dataclass(frozen=True, slots=True)
 class Citation:
     ground: PromptItem
-    quote: str  # Its sentence that has the most in common with the first that cites it.
+    quote: str  # The item's sentence that best matches the first sentence of the answer that cites it.
 
 
 def _stems(text: str) -> set[str]:
@@ -50,8 +50,8 @@ def _numbers(written: str) -> list[int]:
 
 
 class Checker:
-    """A citation stands if it names an item that shares a word with its sentence. A sentence whose citations all
-    fall goes with them, and nothing is let out until one has stood."""
+    """A citation is valid if its item shares a word with the citing sentence. A sentence with only invalid citations
+    is dropped, and no text is released until one citation is valid."""
 
     def __init__(self, items: Sequence[PromptItem]) -> None:
         self._items = {one.number: one for one in items}
@@ -62,7 +62,7 @@ class Checker:
         self._in_code = False
 
     def take(self, piece: str) -> str:
-        """What can now be shown."""
+        """Adds a piece of the answer, and returns the text that can now be shown."""
         self._unread += piece
         while match := _SENTENCE.match(self._unread):
             self._held += self._checked(match[0])
@@ -70,7 +70,7 @@ class Checker:
         return self._release()
 
     def end(self, cut_off: bool = False) -> str:
-        """Half a sentence may say the opposite of the whole, and is left out."""
+        """Returns the remaining text. A sentence that was cut off is dropped, since half of one can mislead."""
         if not cut_off:
             self._held += self._checked(self._unread)
         self._unread = ""
@@ -92,29 +92,29 @@ class Checker:
         bare = _MARKER.sub(lambda match: "" if match[1] else match[0], sentence)
         if _UNKNOWING.fullmatch(bare):
             return bare
-        is_list = bool(_SOURCES.fullmatch(bare)) or not words_of(bare)  # Of sources, for all that came before.
+        is_list = bool(_SOURCES.fullmatch(bare)) or not words_of(bare)  # A list of sources for all earlier text.
         said = self._said if is_list else _stems(bare)
         self._said |= said
         cited = stood = False
 
-        def mended(match: re.Match[str]) -> str:
+        def corrected(match: re.Match[str]) -> str:
             nonlocal cited, stood
             if match[1] is None:
                 return match[0]
             numbers = _numbers(match[1])
-            kept = [number for number in numbers if (said or not is_list) and self._stands(number, said)]
+            kept = [number for number in numbers if (said or not is_list) and self._is_valid(number, said)]
             cited, stood = True, stood or bool(kept)
             self.dropped += len(numbers) - len(kept)
             return (" " if kept and match[0][0].isspace() else "") + "".join(f"[{number}]" for number in kept)
 
-        checked = _MARKER.sub(mended, sentence)
+        checked = _MARKER.sub(corrected, sentence)
         return checked if stood or not cited else "\n" * sentence[len(sentence.rstrip()) :].count("\n")
 
-    def _stands(self, number: int, said: set[str]) -> bool:
-        ground = self._items.get(number)
-        if ground is None or (len(said) >= TELLING_WORDS and not said & _stems(ground.block)):
+    def _is_valid(self, number: int, said: set[str]) -> bool:
+        item = self._items.get(number)
+        if item is None or (len(said) >= FEWEST_WORDS_TO_CHECK and not said & _stems(item.block)):
             return False
         if number not in self.citations:
-            parts = [part.strip() for part in _PART.findall(ground.text)]
-            self.citations[number] = Citation(ground, max(parts, key=lambda one: len(said & _stems(one)), default=""))
+            parts = [part.strip() for part in _PART.findall(item.text)]
+            self.citations[number] = Citation(item, max(parts, key=lambda one: len(said & _stems(one)), default=""))
         return True

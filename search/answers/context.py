@@ -16,7 +16,7 @@ HEADINGS: Mapping[Kind, str] = {
     "statement": "Statements",
     "fact": "Graph rationale",
 }
-# What each may take of the budget before the passages have had theirs.
+# The share of the budget that each kind may use before passages are added.
 SHARES: Mapping[Kind, float] = {"fact": 0.25, "belief": 0.15, "statement": 0.15}
 LONGEST_NAME = 120
 LONGEST_QUOTE = 200
@@ -37,7 +37,7 @@ class PromptItem:
 
     @property
     def block(self) -> str:
-        """Its text is set off, so that it cannot pass for another item."""
+        """The label and the text, which is quoted so that it cannot pass for another item."""
         return "\n".join([self.label, *(f"> {line}" for line in self.text.splitlines() if line.strip())])
 
     @property
@@ -135,10 +135,10 @@ def fit(candidates: Iterable[PromptItem], budget: int) -> PromptContext:
     return PromptContext([replace(one, number=n) for n, one in enumerate(items, 1)], shortened or any(waiting.values()))
 
 
-def _cut(ground: PromptItem, room: int) -> PromptItem | None:
-    tokens = room - replace(ground, text="").tokens
+def _cut(item: PromptItem, room: int) -> PromptItem | None:
+    tokens = room - replace(item, text="").tokens
     while tokens >= SHORTEST_CUT:
-        if (shorter := replace(ground, text=cut_to(ground.text, tokens))).tokens <= room:
+        if (shorter := replace(item, text=cut_to(item.text, tokens))).tokens <= room:
             return shorter
         tokens -= shorter.tokens - room
     return None

@@ -16,7 +16,7 @@ from search.searcher import Searcher
 
 TOKENS_A_HIT = 100
 FEWEST_HITS, MOST_HITS = 10, 100
-SAYINGS = 10  # Statements and beliefs, which are searched for apart so that long documents cannot crowd them out.
+MOST_STATEMENTS = 10  # With beliefs. They get a search of their own, so that documents cannot crowd them out.
 EXPLAINED_HITS = 5
 MOST_RATIONALE = 8  # Edges, beyond those that answer the question.
 MOST_FACTS = 60
@@ -30,15 +30,15 @@ def hits_for(budget: int) -> int:
 async def gather(
     searcher: Searcher, scope: Scope, request: SearchRequest, found: SearchResult, budget: int
 ) -> PromptContext:
-    """`found` is what the request found."""
+    """Builds the context from `found`, the request's search result, within a budget of tokens."""
     graph, as_of = searcher.graph, request.as_of
     apart = request.filter & having("type", ["statement", "belief"])
     best = found.hits[:EXPLAINED_HITS]
     answering = [edge for path in found.answers for edge in path.edges]
     moving = [edge for hit in best for edge in hit.rationale][:MOST_RATIONALE]
     said, links, standing, facts = await asyncio.gather(
-        searcher.search(scope, replace(request, mode="knowledge", first=SAYINGS, rerank=False, filter=apart)),
-        graph.walker(scope, When(as_of)).hop((hit.entity.id for hit in best), BELIEF_LINKS, "in", SAYINGS),
+        searcher.search(scope, replace(request, mode="knowledge", first=MOST_STATEMENTS, rerank=False, filter=apart)),
+        graph.walker(scope, When(as_of)).hop((hit.entity.id for hit in best), BELIEF_LINKS, "in", MOST_STATEMENTS),
         graph.listings(scope).belief_page(None, "active", 0 if request.filter else STANDING_BELIEFS, None),
         _facts(graph.reader(scope), list(dict.fromkeys([*answering, *moving]))[:MOST_FACTS], as_of),
     )
@@ -60,7 +60,7 @@ async def gather(
 
 
 def _is_active(belief: BeliefRecord, as_of: int | None) -> bool:
-    """In the past: it had been stated by then, and is active still or was retired later."""
+    """A belief was active at `as_of` if it had been stated by then, and had not been retired."""
     if as_of is None:
         return belief.status == "active"
     return (belief.since or belief.created_at) <= as_of and (

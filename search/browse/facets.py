@@ -44,7 +44,7 @@ async def facets(searcher: Searcher, scope: Scope, request: SearchRequest) -> Fa
 async def _matching(
     searcher: Searcher, scope: Scope, request: SearchRequest, query: Query, constraints: Constraints, stages: Stages
 ) -> list[str]:
-    """What matches by its words, since nearly everything is a little near in meaning. If nothing does, the hits."""
+    """The keyword matches, since embeddings match nearly everything a little. If there are none, the search hits."""
     ids: list[str] = []
     if request.mode != "graph" and query.words:
         if constraints.holders is not None:
@@ -57,7 +57,7 @@ async def _matching(
 
 
 async def _authors(reader: Reader, found: Sequence[Listed]) -> list[Sequence[str]]:
-    """For each, its author's name: that of the person, where one alone bears the id, the handle or the name."""
+    """Each entity's author: the person's name if exactly one person has that id, handle or name."""
     signatures = [tuple(one.values["authors"]) for one in found]
     common = [signature for signature, _ in Counter(filter(None, signatures)).most_common(MOST_AUTHORS)]
     bearers = defaultdict(list)

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from graph.model.phrases import UNSPACED, Word, words_of
 from search.query.parser import Query
-from search.text.spelling import folded, slips
+from search.text.spelling import folded, typos
 from search.text.words import STOP_WORDS, stem
 
 SHORTEST_PREFIX = 3
@@ -32,10 +32,10 @@ def highlights(query: Query, text: str, shortest_prefix: int = SHORTEST_PREFIX) 
             spans += _runs(pair, found)
     spaced = [word for word in typed if not _UNSPACED.match(word)]
     alone = [word for word in query.words if len(word) == 1 and _UNSPACED.match(word)]
-    telling = [word for word in spaced if word not in STOP_WORDS] or ([] if query.phrases else spaced)
+    significant = [word for word in spaced if word not in STOP_WORDS] or ([] if query.phrases else spaced)
     vocabulary = {word.folded: stem(word.folded) for word in found}
     matched = set(map(folded, alone))
-    for word in dict.fromkeys(telling):
+    for word in dict.fromkeys(significant):
         own = stem(word)
         same = {other for other, its_stem in vocabulary.items() if its_stem == own}
         if word == typed[-1] and len(word) >= shortest_prefix and word not in vocabulary:
@@ -45,7 +45,7 @@ def highlights(query: Query, text: str, shortest_prefix: int = SHORTEST_PREFIX) 
 
 
 def _is_typo(typed: str, other: str) -> bool:
-    return max(len(typed), len(other)) > 4 and other not in STOP_WORDS and slips(typed, other) is not None
+    return max(len(typed), len(other)) > 4 and other not in STOP_WORDS and typos(typed, other) is not None
 
 
 def _folded_words(text: str) -> list[str]:

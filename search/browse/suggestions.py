@@ -1,4 +1,4 @@
-"""Type-ahead: the entities whose name or alias goes on from what has been typed."""
+"""Type-ahead: the entities whose name or alias matches what has been typed so far."""
 
 import asyncio
 from dataclasses import dataclass, replace
@@ -26,7 +26,7 @@ class Suggestion:
 
 
 async def suggest(searcher: Searcher, scope: Scope, typed: str, first: int, wanted: SearchFilter) -> list[Suggestion]:
-    """Without Meilisearch, only a name or an alias that starts with it."""
+    """Without Meilisearch, it finds only names and aliases that start with the typed text."""
     query = parse(typed)
     query = replace(query, phrases=(), barred_phrases=(), unquoted=query.text)
     if not query.text or not first:

@@ -27,7 +27,7 @@ def without_readers(payload: Mapping[str, Any]) -> dict[str, Any]:
 
 
 def by_readers(where: Sequence[Clause]) -> Sequence[Clause]:
-    """Clauses that match the same points."""
+    """Equivalent clauses, with the workspace, audience and validity conditions replaced by one on `readers`."""
     lists = {one.field: one for one in where if isinstance(one, AnyOf) and not one.negated}
     workspaces, audiences = lists.get(TENANT_FIELD), lists.get("audience")
     if workspaces is None or _CURRENT not in where:

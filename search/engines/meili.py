@@ -122,7 +122,7 @@ class KeywordIndex:
         return [_matches(query, hits) for query, hits in zip(queries, found, strict=True)]
 
     async def titles_like(self, text: str, where: Sequence[Clause]) -> dict[Match, str]:
-        """Titles of about this length that share its words, give or take a slip in each."""
+        """Titles of about this length that share its words, give or take a typo in each."""
         if not (found := key_words(text)):
             return {}
         letters, leeway = sum(map(len, found)), len(found) + 1
@@ -132,7 +132,7 @@ class KeywordIndex:
         return {Match(hit["entity_id"], hit.get("chunk_id")): hit["title"] for hits in lists for hit in hits}
 
     async def has_every(self, found: Sequence[str], where: Sequence[Clause]) -> bool:
-        """Whether each of these words is written somewhere, just so."""
+        """Whether each of these words occurs somewhere with exactly this spelling."""
         return all(await self._hits([(f'"{word}"', TEXT_FIELDS) for word in found[:KEYWORD_WORDS]], where, 1))
 
     async def _hits(
@@ -170,7 +170,7 @@ class KeywordIndex:
         )
 
     async def _run(self, enqueue: Callable[[meilisearch.Client], TaskInfo]) -> None:
-        """Queue a task and see it to its end, since one that was accepted can still fail."""
+        """Queue a task and wait for it to finish, since one that was accepted can still fail."""
         uid = (await self._call(enqueue)).task_uid
         deadline, pause = time.monotonic() + TASK_SECONDS, 0.01
         while (task := await self._call(lambda client: client.get_task(uid))).status in ("enqueued", "processing"):

@@ -1,7 +1,7 @@
-"""What an index needs besides its jobs. Above all, to be filled again when it is new, wiped or out of date.
+"""Refills an index that is new, wiped or out of date, and runs its maintenance.
 
-Being empty is no test of that, since the next write would hide it. So each index holds a mark that no query can
-find, Neo4j holds a copy, and an index whose mark differs is filled again.
+Checking for an empty index would not work, since the next write makes it non-empty. So each index holds a random mark
+that no query can find, Neo4j holds a copy, and an index whose mark differs is filled again.
 """
 
 import logging
@@ -19,7 +19,7 @@ log = logging.getLogger(__name__)
 class Markable(Protocol):
     @property
     def place(self) -> str | None:
-        """Names the mark's copy in Neo4j. None while there is no index to fill."""
+        """The key under which Neo4j keeps its copy of the mark. None while there is no index to fill."""
 
     async def has_mark(self, mark: str) -> bool: ...
     async def set_mark(self, mark: str) -> None: ...
@@ -27,10 +27,10 @@ class Markable(Protocol):
 
 @runtime_checkable
 class NeedsUpkeep(Protocol):
-    """Has chores, which are done under its lease and between its batches."""
+    """An index with maintenance work, which runs under its lease and between its batches."""
 
-    async def has_chores(self) -> bool: ...
-    async def do_chores(self) -> None: ...
+    async def needs_upkeep(self) -> bool: ...
+    async def run_upkeep(self) -> None: ...
 
 
 async def is_filled(queue: IndexQueue, place: str, has_mark: Callable[[str], Awaitable[bool]]) -> bool:
@@ -46,21 +46,21 @@ class Backfill:
         self._check_seconds = check_seconds
         self._checked: tuple[str | None, float] = None, 0.0
 
-    def doubt(self) -> None:
-        """An engine that has been away may have come back empty."""
+    def recheck(self) -> None:
+        """Has the mark checked again, since an engine that was down may have come back empty."""
         self._checked = None, 0.0
 
     async def is_due(self) -> bool:
         if await self._lost_place() or await self._queue.is_refilling(self._name):
             return True
-        return self._tended is not None and await self._tended.has_chores()
+        return self._tended is not None and await self._tended.needs_upkeep()
 
-    async def do(self) -> None:
-        """Only for the holder of the index's lease."""
-        if self._index is None:  # Its jobs are about to be cleared undone.
+    async def run(self) -> None:
+        """Call it only while holding the index's lease."""
+        if self._index is None:  # It has no engine, so its jobs will be dropped and it must be refilled later.
             await self._queue.set_mark(self._name, None)
-        if self._tended and await self._tended.has_chores():
-            await self._tended.do_chores()
+        if self._tended and await self._tended.needs_upkeep():
+            await self._tended.run_upkeep()
         if self._marked and (place := await self._lost_place()):
             if await self._queue.mark(place):
                 log.warning("The %s index has been wiped or replaced, and is being filled again", self._name)
@@ -72,6 +72,7 @@ class Backfill:
             await self._queue.refill_page(self._name)
 
     async def _lost_place(self) -> str | None:
+        """The index's `place` if its mark is missing or wrong, and otherwise None."""
         if self._marked is None or (place := self._marked.place) is None:
             return None
         if place == self._checked[0] and time.monotonic() < self._checked[1]:

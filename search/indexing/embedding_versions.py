@@ -12,7 +12,7 @@ from search.models.embedders import Choice, Embedder
 
 @dataclass(frozen=True, slots=True)
 class EmbeddingSpace:
-    """One model's vectors. No other model is ever given its collection, and nor is this one once it has left."""
+    """One model's vectors. Its collection is never reused, even if the same model is chosen again later."""
 
     name: str
     version: str
@@ -25,7 +25,7 @@ class EmbeddingSpace:
 
     @property
     def label(self) -> str:
-        """Ends the name of its collection."""
+        """The suffix of its collection's name."""
         label = re.sub(r"[^A-Za-z0-9]+", "-", f"{self.name[-60:]}-{self.version}-{self.dimensions}")
         return f"{label}-{self.serial}" if self.serial else label
 
@@ -44,8 +44,8 @@ class EmbeddingSpaces:
     def text(self) -> str:
         return orjson.dumps({name: value for name, value in asdict(self).items() if name != "revision"}).decode()
 
-    def heading_for(self, embedder: Embedder, now: float) -> Self | None:
-        """None where the model has no space yet."""
+    def with_wanted(self, embedder: Embedder, now: float) -> Self | None:
+        """The record with this model as the wanted one, or None if the model has no space yet."""
         if self.active and self.active.is_of(embedder):
             active = replace(self.active, choice=embedder.choice)
             return replace(self, active=active, next=None, retired=self._retiring(self.next, now))

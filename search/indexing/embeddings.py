@@ -91,11 +91,11 @@ class Embeddings:
         return space
 
     async def declare(self) -> None:
-        """Put the wanted model on record, once. One that does not answer yet changes nothing."""
+        """Saves the wanted model in the shared record, once. Nothing is saved until the model answers."""
         async with self._declaring:
             while not self._declared:
                 before = await self.read()
-                after = before.heading_for(self._wanted, time.time())
+                after = before.with_wanted(self._wanted, time.time())
                 if after is None:
                     after = before.with_new(self._wanted, await self._dimensions(), time.time())
                 # The active index may have missed writes during a change that is now called off.

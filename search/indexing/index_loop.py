@@ -75,7 +75,7 @@ class IndexLoop:
                 self._recovered()
             except Exception as error:
                 self._failure = _Failure.after(self._failure, error)
-                self._backfill.doubt()
+                self._backfill.recheck()
                 if self._failure.count == 1:
                     unexpected = not isinstance(error, Unavailable)
                     log.warning("The %s index is waiting: %s", self._name, error, exc_info=unexpected)
@@ -91,7 +91,7 @@ class IndexLoop:
         return self._failure.cause if self._failure else next(refusals, None)
 
     async def has_upkeep(self) -> bool:
-        """As far as is known. Of an engine that is down, nothing is."""
+        """Whether a refill or maintenance is due. False while the engine is down, since it cannot be asked."""
         with suppress(Unavailable):
             if await self._backfill.is_due():
                 self.woken.set()
@@ -99,7 +99,7 @@ class IndexLoop:
         return False
 
     def obstacle(self, workspace: str, backlog: int, since: float, patience: float) -> str | None:
-        """Why waiting for this workspace's backlog is in vain, if it is."""
+        """Why this workspace's backlog will not clear, or None if it still may."""
         if (failure := self._failure) and failure.count >= ATTEMPTS and failure.last_at >= since:
             lasted = failure.last_at - failure.first_at
             if lasted >= patience:
@@ -153,7 +153,7 @@ class IndexLoop:
 
     async def _work(self) -> None:
         while True:
-            await self._backfill.do()
+            await self._backfill.run()
             await self._give_way()
             jobs = await self._next_jobs(self._index.batch_chunks if self._index else 1000)
             if not jobs:
@@ -194,7 +194,7 @@ class IndexLoop:
         return time.monotonic() >= failure.last_at + self._pacing.retry(failure.count, self._pacing.longest_job_retry)
 
     async def _settle(self, jobs: Sequence[IndexJob]) -> None:
-        """Do the jobs. A batch that is refused is halved until the jobs at fault stand alone."""
+        """Do the jobs. A batch that is refused is halved until each failing job is found."""
         try:
             if isinstance(self._index, Worker):
                 await self._index.work(jobs)

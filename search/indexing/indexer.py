@@ -10,12 +10,12 @@ from search.engines.indexes import Index, Worker
 from search.indexing.index_loop import IndexLoop, Pacing
 
 LAST = (MENTIONS, DENSE, REEMBEDDING)  # Each gives way to those before it, and to all that are not listed.
-PATIENCE_SECONDS = 45.0  # How long `drain` bears an engine's failure: enough for any of them to restart.
+PATIENCE_SECONDS = 45.0  # How long `drain` waits for a failing engine: enough for any of them to restart.
 LONGEST_REST_SECONDS = 3.0
 
 
 def rest_after(asked: float) -> float:
-    """Counting a long backlog is work for Neo4j, which should spend little of its time on that."""
+    """How long to pause after counting the backlog, so that Neo4j spends little of its time on counting."""
     return min(15 * (time.monotonic() - asked), LONGEST_REST_SECONDS)
 
 

@@ -81,11 +81,11 @@ class ActiveWorker(_Worker):
         if next:
             await self._queue.forward(jobs, REEMBEDDING)
 
-    async def has_chores(self) -> bool:
+    async def needs_upkeep(self) -> bool:
         spaces = await self._embeddings.read()
         return bool(spaces.retired.keys() - self._dropped or _expired(spaces)) or await self._is_complete(spaces.next)
 
-    async def do_chores(self) -> None:
+    async def run_upkeep(self) -> None:
         spaces = await self._embeddings.read()
         complete = await self._is_complete(spaces.next)
         if spaces.next and complete and await self._embeddings.save(spaces.switched(time.time())):
@@ -99,7 +99,7 @@ class ActiveWorker(_Worker):
             await self._embeddings.forget(expired)
 
     async def _is_complete(self, next: EmbeddingSpace | None) -> bool:
-        """The mark is recorded after the refill is asked for, and that ends after its last job is queued."""
+        """The order of the checks matters: a refill is asked for, then marked, and ends after queuing its last job."""
         return (
             next is not None
             and not await self._queue.pending(REEMBEDDING, 1)

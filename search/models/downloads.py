@@ -27,7 +27,7 @@ def folder_of(repository: str, cache_dir: Path) -> Path:
 
 
 def is_fetched(folder: Path) -> bool:
-    """Of a model that is not pinned."""
+    """Whether all the files of an unpinned model have been downloaded."""
     listing = folder / LISTING
     return listing.is_file() and all((folder / name).is_file() for name in listing.read_text().split())
 

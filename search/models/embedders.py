@@ -58,7 +58,7 @@ class Embedder(Protocol):
 
 
 def load_tokenizer(cache_dir: Path) -> Tokenizer:
-    """MiniLM's. It measures chunks and knows everyday words whatever the embedder, so neither changes with that."""
+    """MiniLM's tokenizer, whichever embedder is set, so that chunk sizes and the common words never change."""
     only = PinnedModel(MINILM.repository, {TOKENIZER: MINILM.files[TOKENIZER]})
     return Tokenizer(fetch(only, cache_dir) / TOKENIZER)
 

@@ -44,7 +44,7 @@ async def with_every_name(reader: Reader, wanted: SearchFilter) -> SearchFilter:
 
 
 async def _people(reader: Reader, typed: list[str]) -> dict[str, set[str]]:
-    """Those with this very alias or, failing that, with this first name or this before the @ of their email."""
+    """The people with each exact alias or, failing that, with it as a first name or before the @ of an email."""
     people = await _bearers(reader, typed)
     unknown = [value for value in typed if not people[value]][:GUESSED_NAMES]
     guesses = [(value, alias_key(value) + end) for value in unknown for end in " @"]

@@ -1,6 +1,6 @@
-"""Bridges: from a good hit to other passages that share a rare name with it and say what it leaves unsaid.
+"""Bridges lead from a good hit to passages that share a rare name with it and have the query terms that it lacks.
 
-They find a second hop whose name is nobody's title. They are made for one search and never stored.
+They find a second hop even where no entity has that name. They are made for one search and never stored.
 """
 
 import asyncio

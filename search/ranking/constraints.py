@@ -24,9 +24,9 @@ class Constraints:
     lister: Lister
     filter: SearchFilter
     as_of: int | None
-    holders: Sequence[Match] | None = None  # What has the quoted phrases, where there are any.
-    barred: tuple[str, ...] = ()  # What has a phrase that was ruled out.
-    favoured: Sequence[Match] = ()  # The same for a sentence, which quotes a name and asks about more than that.
+    holders: Sequence[Match] | None = None  # The entities that contain the quoted phrases, if there are any.
+    barred: tuple[str, ...] = ()  # The entities that contain an excluded phrase.
+    favoured: Sequence[Match] = ()  # In a whole sentence, a quoted phrase boosts these instead of filtering.
 
     @classmethod
     async def of(
@@ -73,7 +73,7 @@ class Constraints:
         return [one for one in found if one.id not in barred][:limit]
 
     async def admitted(self, ids: Sequence[str]) -> list[str]:
-        """Those that pass, in order."""
+        """The ids that meet the constraints, in the same order."""
         if self.holders is not None:
             holding = {match.entity_id for match in self.holders}
             ids = [id for id in ids if id in holding]

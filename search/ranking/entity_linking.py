@@ -88,10 +88,10 @@ def _whole_keys(query: Query) -> list[str]:
 
 def _spans(query: Query) -> Iterator[_Span]:
     found = words_of(query.text)[:SCANNED_WORDS]
-    telling = [word.folded not in STOP_WORDS for word in found]
+    significant = [word.folded not in STOP_WORDS for word in found]
     for start in range(len(found)):
         for end in range(start + 1, min(start + NAME_WORDS, len(found)) + 1):
-            if count := sum(telling[start:end]):
+            if count := sum(significant[start:end]):
                 capitals = sum(query.text[word.start].isupper() for word in found[max(start, 1) : end])
                 weight = DISTINCTIVE if max(count, capitals) > 1 else CAPITALISED if capitals else ORDINARY
                 yield _Span(phrase_key(found[start:end]), range(start, end), weight)

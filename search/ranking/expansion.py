@@ -68,7 +68,7 @@ class Gain:
     chunk_id: str | None = None
 
     def on_top_of(self, own: float, weight: float) -> float:
-        """An entity never passes the seed that raised it, so the graph takes no first place from the text."""
+        """What to add to an entity's own score. It stays below its seed, so the best text match stays first."""
         # Those that would pass it keep their order, just below it.
         wanted = own + self.score * weight
         room = self.seed_score * (1 - MARGIN / (1 + wanted)) - own
@@ -76,7 +76,7 @@ class Gain:
 
 
 async def expand(walker: Walker, seeds: Mapping[str, float], route: Route, read: set[str]) -> list[tuple[str, Gain]]:
-    """Every offer that the seeds make. The ids of the edges that were read are added to `read`."""
+    """The gains that the seeds pass to the entities they reach. Adds the id of each edge that it reads to `read`."""
     frontier = {id: Gain(min(score, FULL_SCORE), score) for id, score in seeds.items()}
     offers: list[tuple[str, Gain]] = []
     for _ in range(route.hops):

@@ -28,7 +28,7 @@ class Hydration:
         self._entities.update((entity.id, entity) for entity in entities)
 
     async def confirm(self, rankings: Rankings, entity_ids: Iterable[str]) -> Rankings:
-        """The rankings with only these entities, less every match that is stale."""
+        """The rankings, keeping only the matches of these entities that Neo4j confirms are current."""
         wanted = set(entity_ids)
         pairs = {_pair(match) for found in rankings.values() for match in found if match.entity_id in wanted}
         standing = await self._reader.standing(pairs, self._as_of, self._archived)

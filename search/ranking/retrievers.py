@@ -73,7 +73,7 @@ async def _misspelt_titles(index: KeywordIndex, query: Query, where: Sequence[Cl
     distances = {match: distance(query.text, titles[match]) for match in near}
     least = min(distances.values())
     nearest = [match for match in near if distances[match] == least]
-    # Words that are in use were meant: "lease terms" is no slip for "Leave terms" where there are leases.
+    # Words that are in use were meant: "lease terms" is no typo for "Leave terms" where there are leases.
     wrong = near[nearest[0]]
     return nearest if wrong and not await index.has_every(wrong, where) else []
 

@@ -32,7 +32,7 @@ class Stages:
             self.timings[stage] = self.timings.get(stage, 0) + (time.perf_counter() - started) * 1000
 
     async def run(self, stage: str, work: Awaitable[T], otherwise: T, seconds: float, part: str | None = None) -> T:
-        """`part` is what is missing if it fails or is late, where that is not the stage itself."""
+        """Returns `otherwise` if the work fails or times out, and reports `part`, or else the stage, as degraded."""
         try:
             with self.timed(stage):
                 async with asyncio.timeout(seconds):

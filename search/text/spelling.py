@@ -8,11 +8,11 @@ from rapidfuzz.distance import OSA
 from search.text.words import content_words, words
 
 SHORTEST = 4  # Letters. A shorter word must be spelt right.
-TWO_SLIPS = 8  # From this many letters.
+TWO_TYPOS = 8  # From this many letters.
 PROBE_WORDS = 6
 LONGEST_TITLE = 64  # Words.
 
-# Meilisearch counts a slip in a first letter as two, and allows none below five letters. One more letter at the
+# Meilisearch counts a typo in a first letter as two, and allows none below five letters. One more letter at the
 # front of every word cures both.
 _PAD = "q"
 _LAST_LATIN = "\u024f"
@@ -25,14 +25,14 @@ def folded(text: str) -> str:
     return "".join(c for c in unicodedata.normalize("NFKD", text).casefold() if not "\u0300" <= c <= "\u036f")
 
 
-def slips(typed: str, meant: str) -> int | None:
+def typos(typed: str, meant: str) -> int | None:
     """How many edits lie between two folded words, or None if that is too many for the same word."""
     if typed == meant:
         return 0
     length = max(len(typed), len(meant))
     if min(len(typed), len(meant)) < SHORTEST or not (typed.isalpha() or meant.isalpha()):
         return None
-    allowed = 2 if length > TWO_SLIPS else 1
+    allowed = 2 if length > TWO_TYPOS else 1
     distance = OSA.distance(typed, meant, score_cutoff=allowed)
     return distance if distance <= allowed else None
 
@@ -61,7 +61,7 @@ def misspelt(query: str, title: str) -> list[str] | None:
         if (
             ours
             and len(ours) == len(theirs)
-            and all(slips(*pair) is not None for pair in zip(ours, theirs, strict=True))
+            and all(typos(*pair) is not None for pair in zip(ours, theirs, strict=True))
         ):
             return [one for one, other in zip(ours, theirs, strict=True) if one != other]
     return None

@@ -120,7 +120,7 @@ def build(folder: Path, classifier: bool, int8_words: bool = False) -> onnx.Mode
 
 
 def convert(folder: Path, classifier: bool, target: Path) -> None:
-    """To int8. It is built aside and then moved, so that a kill leaves a whole file or none."""
+    """Converts to int8 ONNX. It writes a temporary file and renames it, so a kill leaves no partial file."""
     with tempfile.TemporaryDirectory(dir=target.parent) as scratch:
         exact, small = Path(scratch, "exact.onnx"), Path(scratch, "small.onnx")
         onnx.save(build(folder, classifier, int8_words=True), exact, save_as_external_data=True)

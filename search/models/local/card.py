@@ -1,4 +1,4 @@
-"""What a model's own files say about how to run it. A ValueError says why it cannot be."""
+"""What a model's own files say about how to run it. A model that cannot be run raises ValueError."""
 
 import json
 import re
@@ -58,7 +58,7 @@ class Card:
 
     @property
     def max_tokens(self) -> int:
-        """Its start and end marks included."""
+        """The longest input, counting the start and end tokens."""
         reserved = 2 if self.config.get("model_type") in (*ROBERTAS, "mpnet") else 0
         positions = int(self.config.get("max_position_embeddings") or USUAL_TOKENS + reserved) - reserved
         trained = _read(self.folder / "sentence_bert_config.json").get("max_seq_length")
