@@ -85,7 +85,7 @@ class Inbox:
         error = await attempt.run(bodies[delivery.id])
         if error is not None:
             await attempt.mark()
-        if error is None or await self._deliveries.is_erased(source.workspace, attempt.about()):
+        if error is None or await self._deliveries.is_erased(source.workspace, attempt.contents()):
             await self._deliveries.finish(delivery.id)
             return
         retry_at = self._policy.retry_at(delivery.attempts + 1, times.now())
@@ -116,13 +116,13 @@ class _Attempt:
             return source.explain(error)
         return source.safe("; ".join(self._failed)) if self._failed else None
 
-    def about(self) -> EventContents:
+    def contents(self) -> EventContents:
         subjects = {entity_id(self._source.workspace, key) for key in self._touched.keys}
         understood = self._read and bool(subjects or not self._failed)
         return EventContents(subjects, self._touched.origins, self._touched.sources, understood)
 
     async def mark(self, _: Json | None = None) -> None:
-        await self._resources.storage.graph.deliveries.mark(self._delivery.id, self.about())
+        await self._resources.storage.graph.deliveries.mark(self._delivery.id, self.contents())
 
     def _items(self, body: str, context: Context) -> Generator[Item]:
         config, service, delivery = self._source.config, self._source.service, self._delivery

@@ -8,7 +8,7 @@ MINUTE = 60 * SECOND
 HOUR = 60 * MINUTE
 FIRST_RETRY = MINUTE
 LONGEST_RETRY = HOUR  # Or the source's own interval, if that is longer.
-LONGEST_BEFORE_LISTING = 5 * MINUTE  # After a full run that was resumed, and so could prune nothing.
+LONGEST_BEFORE_LISTING = 5 * MINUTE  # After a full run that was resumed, and so could not prune.
 
 
 def next_run(source: ConfiguredSource, state: SyncState, now: int) -> int | None:

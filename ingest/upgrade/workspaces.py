@@ -18,7 +18,7 @@ async def pending_upgrades(storage: Storage) -> list[str]:
 
 
 async def upgrade_workspace(storage: Storage, workspace: str) -> None:
-    """Returns once it is up to date, whichever process made it so."""
+    """Upgrades the workspace, or waits for another process that is already doing so."""
     graph, scope = storage.graph, Scope(workspace, actor="upgrade")
     async with hold_lease(graph.jobs, f"upgrade {workspace}"):
         if workspace not in await pending_upgrades(storage):

@@ -1,4 +1,4 @@
-"""The components that a change touches, whether or not git has told of them yet. Pure."""
+"""Links a change to the components that it touches, even before its repository is imported. Pure."""
 
 from collections import Counter
 from collections.abc import Collection
@@ -11,7 +11,7 @@ MAX_FOLDERS = 100  # Of one change: the mapped ones, then those with the most ch
 
 
 def component_claims(paths: Collection[str], repository: str, maps: Maps) -> list[Claim]:
-    """Any folder around a path may turn out to be a component. Until then only those that the maps name show."""
+    """Any parent folder may prove to be a component. Until it does, its link is hidden unless the maps name it."""
     named = maps.of(repository).components
     counts = Counter(path for path in paths if path in named)
     for path in paths:

@@ -52,7 +52,7 @@ class Contents:
                     yield Problem(f"{copy.name} keeps that name until it can be read", spares=copy.key)
 
     def _payload(self, place: Place, record: Json) -> Generator[Item, None, Payload]:
-        """The timeline holds the comments and the reviews."""
+        """Fetches the rest of an item if it has changed. Its timeline includes the comments and reviews."""
         parts = list(item_parts(Issue.parse(record), self._default_branch))
         stamp = {name: record.get(name) for name in ("updated_at", "comments")}
         if self._context.recall(place.key).get(FETCHED) == stamp:

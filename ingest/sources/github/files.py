@@ -98,7 +98,7 @@ class _Reader:
             yield Problem(f"{count:,} {message}", skipped=count, harmless=True)
 
     def _guarded(self, where: str, value: Any) -> Iterator[Item]:
-        """A page of a list gives its records, each of which fails alone."""
+        """Reads a record, or each record of a list. A bad one becomes a Problem and does not stop the rest."""
         is_listing = isinstance(value, dict) and not value.keys() & {"html_url", "team", "number", "sender"}
         listed = is_listing and [value[name] for name in _LISTINGS if isinstance(value.get(name), list)]
         if listed or isinstance(value, list):

@@ -19,7 +19,7 @@ _BRANCH_KEY = re.compile(r"(?<![a-z0-9])[a-z][a-z0-9]{0,9}-[1-9][0-9]{0,6}(?![a-
 def references(
     section: Section, repository: str, *, may_resolve: bool = False, may_duplicate: bool = False
 ) -> Iterator[Claim]:
-    """A claim for each item that one person's words name. `Duplicate of #12` must start a line."""
+    """A claim for each issue or pull request that the section mentions. `Duplicate of #12` must start a line."""
     marks = {match.end() for match in _DUPLICATE.finditer(section.words)} if may_duplicate else set()
     for claim in item_claims(section.words, repository, may_resolve=may_resolve):
         assert claim.span
@@ -45,7 +45,7 @@ def implemented(title: Section, description: Section, branch: Section) -> list[C
 
 
 def strongest(claims: Iterable[Claim]) -> list[Claim]:
-    """One claim for each target: the first that says more than REFERENCES, or else the first. Those come last."""
+    """One claim for each target, preferring any other type to REFERENCES. REFERENCES claims come last."""
     kept: dict[Alias, Claim] = {}
     for claim in sorted(claims, key=lambda one: one.type == "REFERENCES"):
         assert isinstance(claim.end, Placeholder)

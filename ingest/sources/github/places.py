@@ -19,7 +19,7 @@ _WEB = re.compile(rf"{_HOST}/{_NAME}", re.IGNORECASE)
 
 
 class Place(NamedTuple):
-    """An issue or a pull request. Its number is all that every form of its record shares."""
+    """Identifies an issue or a pull request by its number, the one id that all its record formats have."""
 
     repository: str
     type: str

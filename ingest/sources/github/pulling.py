@@ -49,7 +49,7 @@ class _Run:
         self._failure: ThroughlineError | None = None
 
     def items(self) -> Iterator[Item]:
-        """A repository that cannot be read keeps no other from being read, and then fails the run."""
+        """If a repository cannot be read, the others still are, and the run fails at the end."""
         config = self._config
         names = list(dict.fromkeys(name.lower() for name in config.repositories)) or (yield from self._list())
         for name in names:

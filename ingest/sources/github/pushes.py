@@ -22,7 +22,7 @@ from ingest.sources.github.records import (
 
 
 def push_batch(remote: str, push: WebhookBody, factory: PayloadFactory) -> Batch | None:
-    """Only of the default branch, as in git. It has an origin of its own, so a clone that lags behind prunes none."""
+    """Commits to the default branch. They get their own origin, so importing an older clone does not prune them."""
     default = push.repository.default_branch or push.repository.master_branch
     if push.ref != f"refs/heads/{default}" or not push.commits:
         return None

@@ -18,7 +18,7 @@ class Located(Record):
     contents_url: Url
 
     def urls(self) -> list[str]:
-        """The most telling come first."""
+        """The most specific come first."""
         of_item = (self.html_url, self.pull_request_url, self.issue_url, self.url)
         return [url for url in (*of_item, self.repository_url, self.blob_url, self.contents_url) if url]
 

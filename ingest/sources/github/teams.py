@@ -1,7 +1,7 @@
 """Teams, their members and the repositories that they own.
 
 A team is keyed by its id, with its handle as an alias. That joins it to the `@org/team` of CODEOWNERS, keeps it whole
-through a rename, and lets it be pruned without taking that one with it.
+through a rename, and lets it be pruned without removing the CODEOWNERS team.
 """
 
 import re
@@ -122,7 +122,7 @@ class Team:
 
     def items(self, links: Mapping[str, Json], until: int | None = None, *, whole: bool = False) -> Iterator[Item]:
         """Yields the team and these links, ended at `until` if that is given. If `whole`, it has no other links."""
-        # A link lies in one container. Its two ends are declared, so that each is hidden by its own.
+        # A link has only one container, so both ends are declared too, each with its own container's audience.
         for remote in (link["repository"] for link in links.values() if "repository" in link and until is None):
             yield Batch(entities=[replace(repository_entity(remote), container=remote)], origin=remote)
         is_described = self.slug and self.record.id and until is None

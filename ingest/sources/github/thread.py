@@ -10,7 +10,7 @@ from ingest.sources.github.records import (
     Comment,
 )
 
-MAX_LENGTH = 1_500_000  # Code points. What is said after that stays in the raw payload alone.
+MAX_LENGTH = 1_500_000  # Code points. Later comments are kept only in the raw payload.
 
 COMMENT, REVIEW, REVIEW_COMMENT = "comment:", "review:", "review-comment:"
 
@@ -77,7 +77,7 @@ def _fingerprint(remark: Remark) -> tuple[int, str, bool]:
 
 
 def add_remarks(text: TextBuilder, comments: list[Remark]) -> Iterator[tuple[Remark, Section]]:
-    """Each remark with words or a verdict, under a line that says who made it."""
+    """Appends each comment or review that has text or a verdict, under a line that names its author."""
     for remark in comments:
         record, words = remark.record, remark.record.body
         verdict = _VERDICTS.get(record.state.lower())

@@ -157,6 +157,6 @@ class Api(ServiceClient):
         return "; ".join(message[:200] or "no message" for message in messages)
 
     def _use(self, token: str) -> None:
-        """A personal key goes as it is, and an OAuth token as a bearer."""
+        """Sends a personal API key bare, and an OAuth token with the `Bearer` prefix."""
         self._token = token
         self.authorize(token if token.startswith((_PERSONAL, "Bearer ")) else f"Bearer {token}")

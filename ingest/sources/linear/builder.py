@@ -101,7 +101,7 @@ class PayloadBuilder:
                 yield own, Part(name, {"type": kind, "other": named}, required(record.updated_at, "updatedAt"))
 
     def project(self, record: Json, revision: Revision) -> Iterator[Item]:
-        """It is private when all of its teams are."""
+        """A project is private when all of its teams are."""
         project = PlanHeader.parse(record)
         key, _ = self.directory.find("project", project.uuid, project.name)
         names = {id_: self.teams.find(id_, None) for id_ in sorted(one.uuid for one in project.teams)}
@@ -117,7 +117,7 @@ class PayloadBuilder:
         yield from self._document(key, item, teams, revision)
 
     def initiative(self, record: Json, revision: Revision) -> Iterator[Item]:
-        """It is private when its lead team is."""
+        """An initiative is private when its lead team is."""
         goal = PlanHeader.parse(record)
         key, _ = self.directory.find("goal", goal.uuid, goal.name)
         teams = self._lead_of(goal)

@@ -61,21 +61,21 @@ class Puller:
 
         # A change of visibility does not update any issue's date, so after one every issue is read again.
         seen = sorted((team.key, team.visibility) for team in teams)
-        sight = digest(seen, self._builder.include_private, self._builder.origin)
-        state = pull.state if pull.state.get("sight") == sight else {}
+        visibility = digest(seen, self._builder.include_private, self._builder.origin)
+        state = pull.state if pull.state.get("sight") == visibility else {}
         since = None if pull.full else state.get("since")
         fresh: Json = {"since": since, "began": pages[0].read_at, "after": None}
         run = state["run"] if state.get("run") and state["run"]["since"] == since else fresh
         for page in self._api.pages(queries.ISSUES, run["after"], None if since is None else _changed(since)):
             yield from self._issues(page)
             if page.has_more:
-                yield Checkpoint({**state, "sight": sight, "run": {**run, "after": page.next_cursor}})
+                yield Checkpoint({**state, "sight": visibility, "run": {**run, "after": page.next_cursor}})
         if since is not None:
             yield from self.issues(self._newly_related(since))
         if pull.full and run is fresh and self._complete:
             unread = self._builder.teams.unread_containers(self._builder.include_private)
             yield Listed(self._builder.origin, SOURCE, _TYPES, spared_containers=unread)
-        yield Checkpoint({"sight": sight, "since": run["began"] - OVERLAP})
+        yield Checkpoint({"sight": visibility, "since": run["began"] - OVERLAP})
 
     def issues(self, ids: Collection[str]) -> Iterator[Item]:
         ordered = sorted(ids)

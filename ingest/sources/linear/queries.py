@@ -1,7 +1,7 @@
 """The queries that are sent to Linear's API.
 
 Linear refuses a query of more than 10,000 points, and each list multiplies the points of what is in it by its `first`.
-So inner lists start short, and the rest of a long one is asked for by itself.
+So nested lists have a small first page, and the rest of a long one is fetched by a separate query.
 """
 
 from collections.abc import Mapping

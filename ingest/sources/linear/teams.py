@@ -29,7 +29,7 @@ def container_name(origin: str, teams: Names) -> str:
 
 
 def audience_of(teams: Sequence[Json]) -> tuple[str, ...] | None:
-    """What several teams share is public if one of them is. None if that is not known."""
+    """The audience of a record that these teams share: public if any of them is, and None if unknown."""
     if not teams or any(team.get("private") is False for team in teams):
         return EVERYONE
     keys = {team.get("key") or UNNAMED for team in teams if team.get("private")}

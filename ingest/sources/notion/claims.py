@@ -11,7 +11,7 @@ from ingest.parse.tables import column_key
 from ingest.sources.notion.ids import SOURCE, notion_alias
 from ingest.sources.notion.page import Page, Property, User, Value
 
-NAME_LENGTH = 200  # Of a tag, a goal or a person. What is longer is prose.
+NAME_LENGTH = 200  # Of a tag, a goal or a person. Longer text is not taken for a name.
 BY_COLUMN_NAME = 0.9  # Confidence that an export's column holds people, judged by a name such as Owner.
 
 TAG_COLUMNS = frozenset({"tag", "tags", "label", "labels", "category", "categories", "topic", "topics", "keywords"})

@@ -128,7 +128,7 @@ def _metadata(page: Page) -> dict[str, Any]:
         metadata["notion_object"] = "database"
     if page.database:
         metadata["notion_database"] = page.database
-        # Each row of `Company values` or `Policies` is one. `Themes` alone may be those of anything.
+        # Each row of `Company values` or `Policies` is a belief. The bare title `Themes` is too vague.
         cue = read_cue(page.database)
         if cue and not cue.name and len(cue.types) == 1 and (cue.types != ("theme",) or cue.confidence >= STRONG):
             metadata.setdefault("belief_type", cue.types[0])

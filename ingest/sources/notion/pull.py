@@ -129,7 +129,7 @@ class _Run:
                 yield from fetcher.notes()
 
     def _rows(self, data_source: str) -> Iterator[Listing]:
-        """A query that is cut short goes on from the time at which its last row was made."""
+        """If Notion truncates a query, the next one starts at the last row's creation time."""
         query, start = dict[str, object](_OLDEST_FIRST), None
         with suppress(NotFound):
             while True:

@@ -57,7 +57,7 @@ class Grouper:
                     directory.add_to_list(NAMED_IN, id_, _key(channel, place).source_id)
         if parts:
             directory.restrict_if_private(channel)
-        # Threads come first, so that a crash never leaves the start of one in neither document.
+        # Threads come first, so that a crash cannot lose a thread's first message while it moves.
         places = sorted(parts, key=lambda place: (not is_thread(place), place))
         return [self._payload(channel, place, parts[place]) for place in places]
 

@@ -99,7 +99,7 @@ def _inline(element: Block) -> str:
             return f":{element.name}:"
         case "link":
             return _link(element.url, element.text)
-    words = escape(clean(str(element.raw.get("text") or "")), quote=False)  # Unstripped: its spaces part the words.
+    words = escape(clean(str(element.raw.get("text") or "")), quote=False)  # Its spaces separate the words.
     return f"`{words}`" if element.is_code else words
 
 
