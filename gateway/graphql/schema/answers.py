@@ -10,6 +10,7 @@ import strawberry
 from gateway.graphql.schema.beliefs import Belief
 from gateway.graphql.schema.browse import Filter, narrowed
 from gateway.graphql.schema.context import Info, within
+from gateway.graphql.schema.conversion import from_record
 from gateway.graphql.schema.documents import Chunk, Document
 from gateway.graphql.schema.entities import Entity
 from gateway.graphql.schema.permissions import root_field
@@ -20,7 +21,7 @@ from graph.model import times
 from graph.model.records import BeliefRecord, DocumentRecord, StatementRecord
 from ingest.text import clean
 from search.answers import llm_answer
-from search.answers.context import Kind, PromptContext, PromptItem
+from search.answers.context import PromptContext, PromptItem
 from search.answers.token_estimates import estimate_tokens
 from search.results import SearchRequest
 
@@ -32,78 +33,53 @@ Then = Annotated[datetime | None, strawberry.argument(description="From what hel
 
 @strawberry.type(description="A passage, belief, statement or relationship, with the number by which it is cited.")
 class ContextItem:
-    ground: strawberry.Private[PromptItem]
     number: int
     label: str = strawberry.field(description="One line: a passage's title, a belief's type, a stance, or the fact.")
     text: str = strawberry.field(description="Cut short if the budget needed that. Of a relationship, its quote.")
+    entity: Entity | None = strawberry.field(description="Of a relationship, the document that it cites, if any.")
+    document: Document | None
+    chunk: Chunk | None
+    belief: Belief | None
+    statement: Statement | None
+    relationship: Relationship | None
 
     @classmethod
-    def of(cls, ground: PromptItem) -> Self:
-        return cls(ground=ground, number=ground.number, label=ground.label, text=ground.text)
-
-    @strawberry.field(description="Of a relationship, the document that it cites, if any.")
-    def entity(self) -> Entity | None:
-        return Entity.of(self.ground.entity) if self.ground.entity else None
-
-    @strawberry.field
-    def document(self) -> Document | None:
-        return Document.of(self.ground.entity) if isinstance(self.ground.entity, DocumentRecord) else None
-
-    @strawberry.field
-    def chunk(self) -> Chunk | None:
-        return Chunk.of(self.ground.chunk) if self.ground.chunk else None
-
-    @strawberry.field
-    def belief(self) -> Belief | None:
-        return Belief.of(self.ground.entity) if isinstance(self.ground.entity, BeliefRecord) else None
-
-    @strawberry.field
-    def statement(self) -> Statement | None:
-        return Statement.of(self.ground.entity) if isinstance(self.ground.entity, StatementRecord) else None
-
-    @strawberry.field
-    def relationship(self) -> Relationship | None:
-        return Relationship.of(self.ground.edge) if self.ground.edge else None
+    def of(cls, item: PromptItem) -> Self:
+        record = item.entity
+        return from_record(
+            cls,
+            item,
+            entity=Entity.of(record) if record else None,
+            document=Document.of(record) if isinstance(record, DocumentRecord) else None,
+            chunk=Chunk.of(item.chunk) if item.chunk else None,
+            belief=Belief.of(record) if isinstance(record, BeliefRecord) else None,
+            statement=Statement.of(record) if isinstance(record, StatementRecord) else None,
+            relationship=Relationship.of(item.edge) if item.edge else None,
+        )
 
 
 @strawberry.type(description="What bears on a question. One run of numbers goes through all four lists.")
 class AnswerContext:
-    prompt_context: strawberry.Private[PromptContext]
+    text: str = strawberry.field(description="All of it, ready for a prompt. Empty if nothing was found.")
+    tokens: int = strawberry.field(
+        description="An estimate for `text`, which errs on the high side. Never above the budget."
+    )
+    truncated: bool = strawberry.field(description="More was found than the budget holds.")
+    degraded: list[str] = strawberry.field(description="As in a search.")
+    passages: list[ContextItem] = strawberry.field(description="Best first, one for each document.")
+    beliefs: list[ContextItem] = strawberry.field(
+        description="Active ones: those near the question, and then the first few of the workspace."
+    )
+    statements: list[ContextItem]
+    rationale: list[ContextItem] = strawberry.field(
+        description="The relationships that answer the question, then those that moved the best hits."
+    )
 
-    @strawberry.field(description="All of it, ready for a prompt. Empty if nothing was found.")
-    def text(self) -> str:
-        return self.prompt_context.text
-
-    @strawberry.field(description="An estimate for `text`, which errs on the high side. Never above the budget.")
-    def tokens(self) -> int:
-        return estimate_tokens(self.prompt_context.text)
-
-    @strawberry.field(description="More was found than the budget holds.")
-    def truncated(self) -> bool:
-        return self.prompt_context.truncated
-
-    @strawberry.field(description="As in a search.")
-    def degraded(self) -> list[str]:
-        return list(self.prompt_context.degraded)
-
-    @strawberry.field(description="Best first, one for each document.")
-    def passages(self) -> list[ContextItem]:
-        return self._items("passage")
-
-    @strawberry.field(description="Active ones: those near the question, and then the first few of the workspace.")
-    def beliefs(self) -> list[ContextItem]:
-        return self._items("belief")
-
-    @strawberry.field
-    def statements(self) -> list[ContextItem]:
-        return self._items("statement")
-
-    @strawberry.field(description="The relationships that answer the question, then those that moved the best hits.")
-    def rationale(self) -> list[ContextItem]:
-        return self._items("fact")
-
-    def _items(self, kind: Kind) -> list[ContextItem]:
-        return [ContextItem.of(one) for one in self.prompt_context.items if one.kind == kind]
+    @classmethod
+    def of(cls, found: PromptContext) -> Self:
+        kinds = {"passages": "passage", "beliefs": "belief", "statements": "statement", "rationale": "fact"}
+        lists = {name: [ContextItem.of(one) for one in found.items if one.kind == kind] for name, kind in kinds.items()}
+        return from_record(cls, found, tokens=estimate_tokens(found.text), **lists)
 
 
 @strawberry.type(description="What `[number]` in an answer stands for.")
@@ -133,7 +109,7 @@ class Answer:
             ],
             dropped_citations=answer.dropped_citations,
             cut_off=answer.cut_off,
-            context=AnswerContext(prompt_context=answer.prompt_context),
+            context=AnswerContext.of(answer.prompt_context),
         )
 
 
@@ -144,7 +120,9 @@ class AnswerEvent:
     seq: strawberry.Private[None] = None  # An answer cannot be resumed.
 
 
-async def _grounds(info: Info, question: str, budget: int, as_of: datetime | None, filter: Filter) -> PromptContext:
+async def _prompt_context(
+    info: Info, question: str, budget: int, as_of: datetime | None, filter: Filter
+) -> PromptContext:
     request = SearchRequest(question, as_of=times.instant(as_of), filter=narrowed(filter))
     within("tokenBudget", budget, LEAST_TOKENS, MOST_TOKENS)
     return await prompt_context_for(info.context.services, info.context.scope, request, budget)
@@ -155,7 +133,7 @@ async def answer_events(
 ) -> AsyncGenerator[AnswerEvent]:
     services = info.context.services
     with services.llm.answering(services.settings.max_answers) as chat:
-        prompt_context = await _grounds(info, question, budget, as_of, filter)
+        prompt_context = await _prompt_context(info, question, budget, as_of, filter)
         async with aclosing(llm_answer.answer(chat, clean(question), prompt_context)) as pieces:
             async for delta, answer in pieces:
                 yield AnswerEvent(delta=delta, answer=Answer.of(answer) if answer else None)
@@ -167,7 +145,7 @@ class AnswerQuery:
     async def context(
         self, info: Info, question: str, token_budget: Budget = USUAL_TOKENS, as_of: Then = None, filter: Filter = None
     ) -> AnswerContext:
-        return AnswerContext(prompt_context=await _grounds(info, question, token_budget, as_of, filter))
+        return AnswerContext.of(await _prompt_context(info, question, token_budget, as_of, filter))
 
     @root_field("reader", description="The language model's answer from `context`. The subscription streams it.")
     async def ask(

@@ -8,6 +8,7 @@ import strawberry
 
 from gateway.graphql.schema.changes import Change
 from gateway.graphql.schema.context import Info
+from gateway.graphql.schema.conversion import from_record
 from gateway.graphql.schema.documents import Document
 from gateway.graphql.schema.entity_links import LazyEntity, entity_of
 from gateway.graphql.schema.enums import BeliefStatus, BeliefType
@@ -38,18 +39,8 @@ class Belief:
     @classmethod
     def of(cls, record: EntityRecord) -> Self:
         assert isinstance(record, BeliefRecord)
-        return cls(
-            record=record,
-            id=strawberry.ID(record.id),
-            type=BeliefType(record.belief_type),
-            text=record.text,
-            status=BeliefStatus(record.status),
-            confidence=record.confidence,
-            corroboration=record.corroboration,
-            since=times.moment(record.since),
-            activates_at=times.moment(record.due_at),
-            confirmed_at=times.moment(record.confirmed_at),
-            confirmed_by=record.confirmed_by,
+        return from_record(
+            cls, record, record=record, type=BeliefType(record.belief_type), activates_at=times.moment(record.due_at)
         )
 
     @classmethod

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from datetime import datetime
-from typing import Annotated, Self
+from typing import Annotated, Any, Self
 
 import strawberry
 
@@ -63,41 +63,28 @@ class FacetValue:
     count: int
 
 
+def _facet(name: str) -> Any:
+    """The field that lists one facet's values."""
+
+    def values(root: "SearchFacets", info: Info, first: int = 20) -> list[FacetValue]:
+        counts = root.facets.counts[name][: info.context.page_size(first)]
+        return [FacetValue(value=value, count=count) for value, count in counts]
+
+    return strawberry.field(values)
+
+
 @strawberry.type(description="Counts of the entities that match by their words and pass the filter, commonest first.")
 class SearchFacets:
     facets: strawberry.Private[Facets]
-
-    @strawberry.field(description="How many were counted: up to 1,000, or 10,000 for a query of filters alone.")
-    def total(self) -> int:
-        return self.facets.total
-
-    @strawberry.field(description="False where counting stopped at its cap, or an index did not answer.")
-    def exact(self) -> bool:
-        return self.facets.exact
-
-    @strawberry.field
-    def source(self, info: Info, first: int = 20) -> list[FacetValue]:
-        return self._values(info, "source", first)
-
-    @strawberry.field
-    def type(self, info: Info, first: int = 20) -> list[FacetValue]:
-        return self._values(info, "type", first)
-
-    @strawberry.field
-    def author(self, info: Info, first: int = 20) -> list[FacetValue]:
-        return self._values(info, "authors", first)
-
-    @strawberry.field
-    def label(self, info: Info, first: int = 20) -> list[FacetValue]:
-        return self._values(info, "labels", first)
-
-    @strawberry.field
-    def state(self, info: Info, first: int = 20) -> list[FacetValue]:
-        return self._values(info, "state", first)
-
-    def _values(self, info: Info, field: str, first: int) -> list[FacetValue]:
-        counts = self.facets.counts[field][: info.context.page_size(first)]
-        return [FacetValue(value=value, count=count) for value, count in counts]
+    total: int = strawberry.field(
+        description="How many were counted: up to 1,000, or 10,000 for a query of filters alone."
+    )
+    exact: bool = strawberry.field(description="False where counting stopped at its cap, or an index did not answer.")
+    source = _facet("source")
+    type = _facet("type")
+    author = _facet("authors")
+    label = _facet("labels")
+    state = _facet("state")
 
 
 @strawberry.type

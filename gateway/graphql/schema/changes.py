@@ -9,6 +9,7 @@ import strawberry
 from gateway.graphql.schema.arguments import After, period
 from gateway.graphql.schema.connections import Feed, decode_cursor, feed
 from gateway.graphql.schema.context import Info
+from gateway.graphql.schema.conversion import from_record
 from gateway.graphql.schema.entity_links import LazyEntity, entity_of
 from gateway.graphql.schema.permissions import root_field
 from gateway.graphql.schema.relationships import Relationship
@@ -44,16 +45,8 @@ class Change:
 
     @classmethod
     def of(cls, record: ChangeRecord) -> Self:
-        return cls(
-            record=record,
-            seq=record.seq,
-            at=times.moment(record.created_at),
-            kind=ChangeKind(record.kind),
-            subject_id=strawberry.ID(record.id),
-            action=record.action,
-            actor=record.actor,
-            rule=record.by,
-            reason=record.reason,
+        return from_record(
+            cls, record, record=record, at=times.moment(record.created_at), subject_id=record.id, rule=record.by
         )
 
     @strawberry.field(description="The subject as it is now, if it is an entity and has not been erased.")

@@ -3,12 +3,13 @@
 import asyncio
 import json
 from datetime import datetime
-from typing import Annotated, Any, Self
+from typing import Annotated, Self
 
 import strawberry
 from strawberry.scalars import JSON
 
 from gateway.graphql.schema.context import Info, within
+from gateway.graphql.schema.conversion import from_record
 from gateway.graphql.schema.entity_links import LazyEntity, entity_of, linked_entity, linked_record
 from gateway.graphql.schema.enums import Role
 from gateway.graphql.schema.relationships import Relationship
@@ -66,12 +67,7 @@ class DocumentContent:
 
     @strawberry.field
     def lineage(self) -> Lineage:
-        previous = self.content.previous_version_id
-        return Lineage(
-            source_event_id=self.content.source_event_id,
-            ingested_at=times.moment(self.content.ingested_at),
-            previous_version_id=strawberry.ID(previous) if previous else None,
-        )
+        return from_record(Lineage, self.content)
 
     @strawberry.field(description="When it happened or was written, by the source's clock.")
     def occurred_at(self) -> datetime | None:
@@ -80,11 +76,6 @@ class DocumentContent:
     @strawberry.field(description="When it took this form: by the source's clock if known, otherwise on arrival.")
     def updated_at(self) -> datetime:
         return times.moment(self.content.updated_at)
-
-
-def _content(record: DocumentRecord | VersionRecord) -> dict[str, Any]:
-    names = ("title", "url", "summary", "state", "labels", "organization_id", "raw_pointer", "content_hash")
-    return {name: getattr(record, name) for name in names} | {"content": record, "id": record.id}
 
 
 @strawberry.type(description="A passage of one version: what search matches and returns.")
@@ -105,9 +96,7 @@ class Chunk:
 
     @classmethod
     def of(cls, record: ChunkRecord) -> Self:
-        names = ("id", "document_id", "chunk_index", "text", "section_label", "offset_start", "offset_end")
-        more = ("token_count", "keywords", "chunk_hash", "embedding_model", "embedding_version")
-        return cls(record=record, **{name: getattr(record, name) for name in names + more})
+        return from_record(cls, record, record=record)
 
     @strawberry.field(description="When its version stopped being current.")
     def superseded_at(self) -> datetime | None:
@@ -142,14 +131,7 @@ class DocumentVersion(DocumentContent):
 
     @classmethod
     def of(cls, record: VersionRecord) -> Self:
-        return cls(
-            **_content(record),
-            number=record.version,
-            type=record.type,
-            text=record.text,
-            document_id=record.document_id,
-            superseded_at=times.moment(record.superseded_at),
-        )
+        return from_record(cls, record, content=record, number=record.version)
 
     @strawberry.field
     async def document(self, info: Info) -> "Document":
@@ -183,15 +165,7 @@ class Document(DocumentContent):
     @classmethod
     def of(cls, record: EntityRecord) -> Self:
         assert isinstance(record, DocumentRecord)
-        return cls(
-            **_content(record),
-            record=record,
-            source=record.source,
-            source_id=record.source_id,
-            type=record.document_type,
-            version=record.version,
-            audience=record.audience,
-        )
+        return from_record(cls, record, content=record, record=record, type=record.document_type)
 
     @classmethod
     async def resolve_reference(cls, info: Info, id: strawberry.ID) -> Self | None:

@@ -4,7 +4,6 @@ from pathlib import Path
 
 import strawberry
 
-from gateway.data_dir import DataFolder
 from gateway.graphql.schema.context import Info
 from gateway.graphql.schema.permissions import root_field
 from gateway.graphql.schema.validation import Checked, Ids, Name, check_one
@@ -50,7 +49,7 @@ class SourceQuery:
 
 
 def _work_dir(info: Info) -> Path:
-    return DataFolder(info.context.services.settings.data_dir).path / "work"
+    return info.context.services.settings.data_dir / "work"
 
 
 def _erased(info: Info, count: int) -> ErasePayload:

@@ -5,6 +5,7 @@ from enum import Enum
 import strawberry
 
 from gateway.graphql.schema.context import Info
+from gateway.graphql.schema.conversion import from_record
 from gateway.graphql.schema.entity_links import LazyEntity, linked_entity
 from search import results
 
@@ -53,13 +54,7 @@ class HitExplanation:
     @classmethod
     def of(cls, hit: results.Hit) -> "HitExplanation":
         parts = hit.explanation
-        return cls(
-            ranks=[LegRank(leg=leg, rank=rank) for leg, rank in sorted(parts.ranks.items())],
-            text=parts.text,
-            name=parts.name,
-            graph=parts.graph,
-            rerank=parts.rerank,
-            feedback=parts.feedback,
-            graph_share=min(1, parts.graph / hit.score) if hit.score > 0 else 0,
-            bridge=SearchBridge(entity_id=parts.bridge.entity_id, name=parts.bridge.name) if parts.bridge else None,
-        )
+        ranks = [LegRank(leg=leg, rank=rank) for leg, rank in sorted(parts.ranks.items())]
+        share = min(1, parts.graph / hit.score) if hit.score > 0 else 0
+        bridge = from_record(SearchBridge, parts.bridge) if parts.bridge else None
+        return from_record(cls, parts, ranks=ranks, graph_share=share, bridge=bridge)

@@ -8,12 +8,12 @@ import strawberry
 from gateway.graphql.schema.arguments import After
 from gateway.graphql.schema.connections import Feed, decode_cursor, feed
 from gateway.graphql.schema.context import Info
+from gateway.graphql.schema.conversion import from_record
 from gateway.graphql.schema.entities import Entity
 from gateway.graphql.schema.entity_links import linked_entity
 from gateway.graphql.schema.permissions import root_field
 from gateway.graphql.schema.validation import Checked, Ids, check_one
 from gateway.runtime.retrieval import give_feedback
-from graph.model import times
 from graph.state.feedback import FeedbackFilter, FeedbackRecord
 
 SameQuery = Annotated[str | None, strawberry.argument(description="Only for this query, whatever its case or spacing.")]
@@ -32,16 +32,7 @@ class Feedback:
 
     @classmethod
     def of(cls, record: FeedbackRecord) -> Self:
-        return cls(
-            entity_id=record.entity_id,
-            id=strawberry.ID(record.id),
-            actor=record.actor,
-            query=record.query,
-            useful=record.useful,
-            search_id=strawberry.ID(record.search_id) if record.search_id else None,
-            created_at=times.moment(record.created_at),
-            updated_at=times.moment(record.updated_at),
-        )
+        return from_record(cls, record)
 
     @strawberry.field
     async def entity(self, info: Info) -> Entity:

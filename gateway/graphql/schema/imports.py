@@ -1,5 +1,6 @@
 """How each import and sync is going, or went."""
 
+from dataclasses import replace
 from datetime import datetime
 from enum import Enum
 from typing import Self
@@ -9,12 +10,11 @@ import strawberry
 from gateway.graphql.schema.arguments import After
 from gateway.graphql.schema.connections import Feed, decode_cursor, feed
 from gateway.graphql.schema.context import Info
+from gateway.graphql.schema.conversion import from_record
 from gateway.graphql.schema.permissions import root_field
 from gateway.graphql.schema.syncing import WITHHELD, SyncCounts
-from graph.model import times
 from graph.model.records import Scope
 from graph.state.imports import ImportRecord
-from ingest.pipeline.importer import COUNTS
 
 
 @strawberry.enum(description="INTERRUPTED was stopped, or its process died. What an import wrote is always kept.")
@@ -53,25 +53,9 @@ class Import:
 
     @classmethod
     def of(cls, one: ImportRecord, scope: Scope) -> Self:
-        may_quote = scope.groups is None or one.kind is None  # Until it is recognised, a source has no documents.
-        return cls(
-            id=strawberry.ID(one.id),
-            seq=one.seq,
-            source=one.source,
-            sync=one.sync,
-            kind=one.kind,
-            origin=one.origin,
-            status=ImportStatus(one.status),
-            stage=ImportStage(one.stage),
-            done=one.done,
-            total=one.total,
-            counts=SyncCounts(**{name: getattr(one, name) for name in COUNTS}),
-            error=one.error if may_quote else one.error and WITHHELD,
-            problems=one.problems if may_quote else [WITHHELD] * len(one.problems),
-            started_at=times.moment(one.started_at),
-            updated_at=times.moment(one.updated_at),
-            finished_at=times.moment(one.finished_at),
-        )
+        if scope.groups is not None and one.kind is not None:  # Until it is recognised, a source has no documents.
+            one = replace(one, error=one.error and WITHHELD, problems=[WITHHELD] * len(one.problems))
+        return from_record(cls, one, counts=from_record(SyncCounts, one))
 
 
 @strawberry.type

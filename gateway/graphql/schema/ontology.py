@@ -6,6 +6,7 @@ import strawberry
 from pydantic import Field
 
 from gateway.graphql.schema.context import Info
+from gateway.graphql.schema.conversion import from_record
 from gateway.graphql.schema.permissions import root_field
 from gateway.graphql.schema.validation import Checked, Line, Several, Word, check_one
 from graph.model import ontology
@@ -40,8 +41,7 @@ class RelationshipType:
     @classmethod
     def of(cls, kind: ontology.RelationshipType) -> Self:
         ends = [RelationshipEnds(from_=list(starts), to=list(ends)) for starts, ends in kind.ends]
-        same = ("name", "description", "symmetric", "single_valued", "built_in")
-        return cls(ends=ends, **{name: getattr(kind, name) for name in same})
+        return from_record(cls, kind, ends=ends)
 
 
 @strawberry.type

@@ -4,6 +4,7 @@ import strawberry
 
 from gateway.graphql.schema.arguments import relationship_types
 from gateway.graphql.schema.context import Info, within
+from gateway.graphql.schema.conversion import from_record
 from gateway.graphql.schema.enums import DetectedBy
 from gateway.graphql.schema.permissions import root_field
 from gateway.graphql.schema.review import ReviewPayload, review_payload
@@ -37,14 +38,8 @@ class PrecisionQuery:
     async def precision(self, info: Info, first: int = 100) -> list[Precision]:
         size = info.context.page_size(first)
         return [
-            Precision(
-                relationship_type=one.relationship_type,
-                detected_by=DetectedBy(one.detected_by),
-                detector=one.detector,
-                accepted=one.accepted,
-                rejected=one.rejected,
-                precision=one.accepted / (one.accepted + one.rejected),
-                target=TARGETS[one.detected_by],
+            from_record(
+                Precision, one, precision=one.accepted / (one.accepted + one.rejected), target=TARGETS[one.detected_by]
             )
             for one in (await precisions(info.context.graph.database, info.context.scope))[:size]
         ]

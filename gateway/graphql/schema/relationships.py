@@ -9,6 +9,7 @@ import strawberry
 from strawberry.scalars import JSON
 
 from gateway.graphql.schema.context import Info, within
+from gateway.graphql.schema.conversion import from_record
 from gateway.graphql.schema.entity_links import LazyEntity, linked_entity
 from gateway.graphql.schema.enums import DetectedBy, Direction, EvidenceType
 from graph.model import times
@@ -37,18 +38,7 @@ class Evidence:
 
     @classmethod
     def of(cls, record: EvidenceRecord) -> Self:
-        return cls(
-            record=record,
-            id=strawberry.ID(record.id),
-            type=EvidenceType(record.evidence_type),
-            confidence=record.confidence,
-            detected_by=DetectedBy(record.detected_by),
-            detector=record.detector,
-            actor=record.actor,
-            offset_start=record.offset_start,
-            offset_end=record.offset_end,
-            created_at=times.moment(record.created_at),
-        )
+        return from_record(cls, record, record=record, type=EvidenceType(record.evidence_type))
 
     @strawberry.field(description="The version cited, which later edits leave as it was. Null for an ASSERTION.")
     async def version(self, info: Info) -> Annotated["DocumentVersion", _DOCUMENTS] | None:
@@ -98,14 +88,7 @@ class Relationship:
 
     @classmethod
     def of(cls, record: EdgeRecord) -> Self:
-        return cls(
-            record=record,
-            id=strawberry.ID(record.id),
-            type=record.relationship_type,
-            relation=record.relation,
-            confidence=record.confidence,
-            weight=record.weight,
-        )
+        return from_record(cls, record, record=record, type=record.relationship_type)
 
     @classmethod
     async def resolve_reference(cls, info: Info, id: strawberry.ID) -> Self | None:

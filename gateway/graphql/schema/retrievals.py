@@ -10,12 +10,12 @@ import strawberry
 from gateway.graphql.schema.arguments import After, period
 from gateway.graphql.schema.connections import Feed, decode_cursor, feed
 from gateway.graphql.schema.context import Info
+from gateway.graphql.schema.conversion import from_record
 from gateway.graphql.schema.entities import Entity
 from gateway.graphql.schema.enums import SearchMode
 from gateway.graphql.schema.explanation import HitExplanation, SearchIntent, StageTiming
 from gateway.graphql.schema.permissions import root_field
 from gateway.graphql.schema.relationships import Relationship
-from graph.model import times
 from graph.model.records import EntityRecord
 from graph.state.retrievals import LoggedHit, Retrieval
 from search.results import Explanation, Hit
@@ -64,19 +64,8 @@ class RetrievalLog:
 
     @classmethod
     def of(cls, record: Retrieval) -> Self:
-        return cls(
-            record=record,
-            id=strawberry.ID(record.id),
-            actor=record.actor,
-            query=record.query,
-            mode=SearchMode(record.mode),
-            intent=SearchIntent(record.intent),
-            reranked=record.reranked,
-            as_of=times.moment(record.as_of),
-            degraded=list(record.degraded),
-            timings=[StageTiming(stage=stage, milliseconds=spent) for stage, spent in record.timings.items()],
-            created_at=times.moment(record.created_at),
-        )
+        timings = [StageTiming(stage=stage, milliseconds=spent) for stage, spent in record.timings.items()]
+        return from_record(cls, record, record=record, timings=timings)
 
     @strawberry.field(description="Best first.")
     async def hits(self, info: Info, first: int = 20) -> list[RetrievalHit]:

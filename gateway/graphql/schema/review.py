@@ -11,13 +11,13 @@ import strawberry
 from gateway.graphql.schema.arguments import After
 from gateway.graphql.schema.connections import Connection, connection, decode_cursor
 from gateway.graphql.schema.context import Info
+from gateway.graphql.schema.conversion import from_record
 from gateway.graphql.schema.entities import Entity
 from gateway.graphql.schema.entity_links import linked_entity
 from gateway.graphql.schema.inputs import DecisionInput
 from gateway.graphql.schema.permissions import root_field
 from gateway.graphql.schema.relationships import Evidence
 from gateway.graphql.schema.validation import check_one
-from graph.model import times
 from graph.model.records import ReviewRecord
 from graph.write.review.decisions import decide_items, reopen_items
 
@@ -55,18 +55,7 @@ class ReviewItem:
 
     @classmethod
     def of(cls, record: ReviewRecord) -> Self:
-        return cls(
-            record=record,
-            id=strawberry.ID(record.id),
-            kind=ReviewKind(record.kind),
-            status=ReviewStatus(record.status),
-            reason=record.reason,
-            relationship_type=record.relationship_type,
-            confidence=record.confidence,
-            created_at=times.moment(record.created_at),
-            decided_at=times.moment(record.decided_at),
-            decided_by=record.decided_by,
-        )
+        return from_record(cls, record, record=record)
 
     @strawberry.field(name="from")
     async def from_(self, info: Info) -> Entity:

@@ -10,6 +10,7 @@ from gateway.graphql.schema.beliefs import Belief
 from gateway.graphql.schema.browse import Filter, Highlight, SearchFacets, narrowed
 from gateway.graphql.schema.connections import PageInfo
 from gateway.graphql.schema.context import Info
+from gateway.graphql.schema.conversion import from_record
 from gateway.graphql.schema.documents import Chunk, Document
 from gateway.graphql.schema.entities import Entity
 from gateway.graphql.schema.enums import SearchMode
@@ -92,7 +93,8 @@ class SearchResult:
     @strawberry.field(description="Over all pages. It costs a search of its own.")
     async def facets(self, info: Info) -> SearchFacets:
         context = info.context
-        return SearchFacets(facets=await facets(context.services.search.searcher, context.scope, self.request))
+        found = await facets(context.services.search.searcher, context.scope, self.request)
+        return SearchFacets(facets=found, total=found.total, exact=found.exact)
 
 
 @strawberry.type
@@ -115,14 +117,11 @@ class SearchQuery:
         )
         request, parsed = resumed(request, after), parse(query)
         result = await search_for(context.services, context.scope, request)
-        hits = [SearchHit(hit=hit, query=parsed) for hit in result.hits]
-        return SearchResult(
-            id=strawberry.ID(result.id) if result.id else None,
-            hits=hits,
+        return from_record(
+            SearchResult,
+            result,
+            hits=[SearchHit(hit=hit, query=parsed) for hit in result.hits],
             answers=paths(result.answers),
-            degraded=result.degraded,
-            intent=SearchIntent(result.intent),
-            reranked=result.reranked,
             timings=[StageTiming(stage=stage, milliseconds=spent) for stage, spent in result.timings.items()],
             page_info=page_info(request, result),
             request=request,

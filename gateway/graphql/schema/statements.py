@@ -7,9 +7,9 @@ from typing import Self
 import strawberry
 from strawberry.scalars import JSON
 
+from gateway.graphql.schema.conversion import from_record
 from gateway.graphql.schema.entity_links import LazyEntity, entity_of
 from gateway.graphql.schema.enums import Stance
-from graph.model import times
 from graph.model.records import EntityRecord, StatementRecord
 
 
@@ -30,17 +30,7 @@ class Statement:
     @classmethod
     def of(cls, record: EntityRecord) -> Self:
         assert isinstance(record, StatementRecord)
-        return cls(
-            record=record,
-            id=strawberry.ID(record.id),
-            content=record.text,
-            stance=Stance(record.stance),
-            certainty=record.certainty,
-            perspective=record.perspective,
-            domain=record.domain,
-            occurred_at=times.moment(record.occurred_at),
-            archived_at=times.moment(record.archived_at),
-        )
+        return from_record(cls, record, record=record, content=record.text)
 
     @strawberry.field
     def entity(self) -> LazyEntity:

@@ -11,9 +11,9 @@ from strawberry.scalars import JSON
 from gateway.graphql.schema.arguments import After
 from gateway.graphql.schema.connections import Connection, connection, decode_cursor
 from gateway.graphql.schema.context import Info
+from gateway.graphql.schema.conversion import from_record
 from gateway.graphql.schema.permissions import root_field
 from gateway.graphql.schema.validation import MOST_ITEMS, Checked, Ids, Word, check_one
-from graph.model import times
 from graph.model.errors import InvalidInput, LimitExceeded
 from graph.model.records import Count
 from graph.state.deliveries import DEAD, Delivery
@@ -44,8 +44,7 @@ class SyncRun:
 
     @classmethod
     def of(cls, run: LastRun) -> Self:
-        counts = SyncCounts(**run.counts) if run.counts else None
-        return cls(finished_at=times.moment(run.finished_at), full=run.full, counts=counts, error=run.error)
+        return from_record(cls, run, counts=SyncCounts(**run.counts) if run.counts else None)
 
 
 @strawberry.type(description="A source in the config file.")
@@ -65,20 +64,7 @@ class SyncSource:
 
     @classmethod
     def of(cls, one: SourceStatus) -> Self:
-        return cls(
-            name=one.name,
-            kind=one.kind,
-            running=one.running,
-            last_run=SyncRun.of(one.last_run) if one.last_run else None,
-            next_run_at=times.moment(one.next_run_at),
-            succeeded_at=times.moment(one.succeeded_at),
-            listed_at=times.moment(one.listed_at),
-            failures=one.failures,
-            failed_records=one.failed_records,
-            webhook_path=one.webhook_path,
-            pending_events=one.pending_events,
-            dead_letters=one.dead_letters,
-        )
+        return from_record(cls, one, last_run=SyncRun.of(one.last_run) if one.last_run else None)
 
 
 @strawberry.type(description="A webhook's event that kept failing.")
@@ -95,17 +81,7 @@ class DeadLetter:
 
     @classmethod
     def of(cls, one: Delivery) -> Self:
-        return cls(
-            id=strawberry.ID(one.id),
-            source=one.name,
-            kind=one.kind,
-            event_id=one.event_id,
-            type=one.type,
-            received_at=times.moment(one.received_at),
-            failed_at=times.moment(one.failed_at),
-            attempts=one.attempts,
-            error=one.error,
-        )
+        return from_record(cls, one, source=one.name)
 
     @strawberry.field(description="As the service sent it. Null unless the caller may read every audience.")
     async def body(self, info: Info) -> JSON | None:
@@ -148,7 +124,7 @@ def _may_quote(info: Info) -> bool:
     return info.context.scope.groups is None
 
 
-async def _standings(info: Info, sources: list[ConfiguredSource]) -> list[SyncSource]:
+async def _sync_sources(info: Info, sources: list[ConfiguredSource]) -> list[SyncSource]:
     found = [SyncSource.of(one) for one in await source_statuses(info.context.graph, _workspace(info), sources)]
     for source in () if _may_quote(info) else found:
         source.failed_records = [WITHHELD] * len(source.failed_records)
@@ -168,7 +144,7 @@ class SyncQuery:
     @root_field("admin", description="The workspace's sources, in the order of the config file.")
     async def sync_sources(self, info: Info, first: int = 100) -> list[SyncSource]:
         size = info.context.page_size(first)
-        return await _standings(info, info.context.services.follower.sources(_workspace(info))[:size])
+        return await _sync_sources(info, info.context.services.follower.sources(_workspace(info))[:size])
 
     @root_field("admin", description="Oldest first.")
     async def dead_letters(
@@ -197,7 +173,7 @@ class SyncMutation:
         sources = await info.context.services.follower.request(
             _workspace(info), asked.names, asked.full, asked.confirm_removals
         )
-        return SyncNowPayload(sources=await _standings(info, sources))
+        return SyncNowPayload(sources=await _sync_sources(info, sources))
 
     @root_field(
         "admin", description="Queue dead letters for one more attempt. One whose source has left the config file stays."

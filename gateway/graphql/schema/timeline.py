@@ -7,9 +7,9 @@ from typing import Self
 import strawberry
 
 from gateway.graphql.schema.context import Info
+from gateway.graphql.schema.conversion import from_record
 from gateway.graphql.schema.documents import DocumentVersion
 from gateway.graphql.schema.relationships import Relationship
-from graph.model import times
 from graph.model.records import TimelineRecord
 
 
@@ -31,10 +31,7 @@ class TimelineEvent:
 
     @classmethod
     def of(cls, record: TimelineRecord) -> Self:
-        edge = Relationship.of(record.edge) if record.edge else None
-        return cls(
-            version_id=record.version_id, at=times.moment(record.at), kind=TimelineKind(record.kind), relationship=edge
-        )
+        return from_record(cls, record, relationship=Relationship.of(record.edge) if record.edge else None)
 
     @strawberry.field
     async def version(self, info: Info) -> DocumentVersion | None:

@@ -13,7 +13,7 @@ from strawberry.utils.str_converters import to_camel_case
 from graph.model.errors import InvalidInput, LimitExceeded
 from graph.model.ids import to_json
 
-T = TypeVar("T")
+T = TypeVar("T", bound="Checked")
 
 MOST_ITEMS = 1000
 MOST_TEXT = 5_000_000
@@ -63,29 +63,22 @@ class Checked:
 
 @cache
 def _adapter(kind: type) -> TypeAdapter[Any]:
-    return TypeAdapter(list[kind])  # type: ignore[valid-type]
+    return TypeAdapter(kind)
 
 
-def check(items: Sequence[T], name: str = "input") -> Sequence[T]:
+def check(items: Sequence[T]) -> Sequence[T]:
     """The items, if there are not too many and each keeps its constraints."""
     if len(items) > MOST_ITEMS:
-        raise LimitExceeded(f"{name} has {len(items):,} items; send up to {MOST_ITEMS:,} at a time")
-    if items and isinstance(items[0], Checked):
-        item_type: Any = type(items[0])
-        try:
-            _adapter(item_type).validate_python(items)
-        except ValidationError as error:
-            fault = error.errors()[0]
-            place = "".join(
-                f"[{part}]" if isinstance(part, int) else f".{to_camel_case(part)}" for part in fault["loc"]
-            )
-            kind = LimitExceeded if fault["type"].endswith("too_long") else InvalidInput
-            raise kind(f"{name}{place}: {fault['msg'].removeprefix('Value error, ')}") from error
-    return items
+        raise LimitExceeded(f"input has {len(items):,} items; send up to {MOST_ITEMS:,} at a time")
+    return [check_one(item, f"input[{index}]") for index, item in enumerate(items)]
 
 
-def check_one(item: T) -> T:
+def check_one(item: T, name: str = "input") -> T:
     try:
-        return check([item], "")[0]
-    except (InvalidInput, LimitExceeded) as error:
-        raise type(error)(str(error).replace("[0]", "input", 1)) from error
+        _adapter(type(item)).validate_python(item)  # type: ignore[arg-type]
+    except ValidationError as error:
+        fault = error.errors()[0]
+        place = "".join(f"[{part}]" if isinstance(part, int) else f".{to_camel_case(part)}" for part in fault["loc"])
+        kind = LimitExceeded if fault["type"].endswith("too_long") else InvalidInput
+        raise kind(f"{name}{place}: {fault['msg'].removeprefix('Value error, ')}") from error
+    return item
