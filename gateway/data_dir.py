@@ -8,7 +8,9 @@ import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import asdict, dataclass
+from functools import partial
 from pathlib import Path
+from typing import BinaryIO
 
 from filelock import FileLock, Timeout
 
@@ -50,19 +52,26 @@ def is_disk_full(folder: Path) -> bool:
     return usage.free < RESERVE_BYTES and usage.total > 0
 
 
-def write_private(path: Path, text: str) -> None:
-    """Replace a file in one step, with one that only this user has ever been able to read."""
-    draft = path.with_name(f"{path.name}.{secrets.token_hex(4)}.new")
+@contextmanager
+def replacing(path: Path) -> Iterator[BinaryIO]:
+    """Writes a file that only this user can ever read, and puts it in the place of `path` once it is complete."""
+    draft = path.with_name(f".throughline-{secrets.token_hex(4)}.partial")
     try:
-        with open(os.open(draft, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600), "w", encoding="utf-8") as file:
-            file.write(text)
+        with open(draft, "xb", opener=partial(os.open, mode=0o600)) as file:
+            yield file
             file.flush()
             os.fsync(file.fileno())
         draft.replace(path)
     except OSError as error:
         error.filename = str(path)  # A failed write names no file by itself.
-        draft.unlink(missing_ok=True)
         raise
+    finally:
+        draft.unlink(missing_ok=True)
+
+
+def write_private(path: Path, text: str) -> None:
+    with replacing(path) as file:
+        file.write(text.encode())
 
 
 class DataFolder:

@@ -1,7 +1,6 @@
 """`throughline dead-letters`."""
 
-from enum import StrEnum
-from typing import Annotated
+from typing import Annotated, Literal
 
 import typer
 
@@ -11,15 +10,11 @@ from gateway.cli.session import perform_once
 from gateway.cli.terminal import PROBLEM_WIDTH, one_line, say, say_json
 from gateway.settings import WrongCall, load_settings
 
-
-class Action(StrEnum):
-    LIST = "list"
-    RETRY = "retry"
-    DISCARD = "discard"
+Action = Literal["list", "retry", "discard"]
 
 
 def dead_letters_command(
-    action: Annotated[Action, typer.Argument(case_sensitive=False, help="By default, list.")] = Action.LIST,
+    action: Annotated[Action, typer.Argument(case_sensitive=False, help="By default, list.")] = "list",
     ids: Annotated[list[str] | None, typer.Argument(metavar="[ID...]", help="The events to retry or discard.")] = None,
     everything: Annotated[bool, typer.Option("--all", help="Retry or discard all of them.")] = False,
     source: Annotated[str | None, typer.Option(metavar="NAME", help="Only this source's events.")] = None,
@@ -31,7 +26,7 @@ def dead_letters_command(
 ) -> None:
     """List, retry or discard the webhook events that kept failing."""
     settings = load_settings(data_dir=data_dir, workspace=workspace, config=config)
-    if action is Action.LIST:
+    if action == "list":
         if ids:
             raise WrongCall("Ids go with retry or discard; list takes none")
         result = perform_once(settings, "dead letters", source=source, first=first)
@@ -43,14 +38,14 @@ def dead_letters_command(
         result = perform_once(settings, f"{action} dead letters", ids=ids or None, source=source)
         summary = (
             f"{result['discarded']:,} discarded."
-            if action is Action.DISCARD
+            if action == "discard"
             else f"{result['processed']:,} processed, {len(result['deadLetters']):,} still dead."
         )
     if as_json:
         say_json(result)
     else:
         _show(result.get("deadLetters", []), summary)
-    if action is Action.RETRY and result["deadLetters"]:
+    if action == "retry" and result["deadLetters"]:
         raise typer.Exit(1)
 
 

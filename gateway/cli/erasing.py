@@ -7,7 +7,7 @@ import typer
 
 from gateway.cli.options import DataDir, Json, Workspace
 from gateway.cli.session import perform_once
-from gateway.cli.terminal import printable, say, say_json
+from gateway.cli.terminal import printable, say_result
 from gateway.settings import WrongCall, load_settings
 
 
@@ -36,7 +36,4 @@ def erase_command(
             raise WrongCall(f"There is no terminal to confirm on; add --yes to erase {subject}")
         typer.confirm(printable(f"Erase {subject}? This cannot be undone."), abort=True, err=True)
     result = perform_once(settings, "erase", everything=everything, **names)
-    if as_json:
-        say_json(result)
-    else:
-        say(f"Erased {subject}: {result['erased']:,} entities.")
+    say_result(result, f"Erased {subject}: {result['erased']:,} entities.", as_json)

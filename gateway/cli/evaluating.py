@@ -4,7 +4,7 @@ import io
 import json
 import os
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any, cast
+from typing import Annotated, Any, cast, get_args
 
 import typer
 
@@ -15,9 +15,6 @@ from gateway.cli.searching import Mode
 from gateway.cli.session import perform_once
 from gateway.cli.terminal import note, say, say_json
 from gateway.settings import WrongCall, load_settings
-
-if TYPE_CHECKING:
-    from search import results
 
 FIRST = 10
 TOLERANCE = "0.01"
@@ -77,7 +74,9 @@ def eval_command(
     from gateway.operations.evaluation.suite_file import read_suite
 
     settings, modes = load_settings(data_dir=data_dir, workspace=workspace), _modes(mode)
-    file, baseline, save_baseline = (path and _home(path) for path in (file, baseline, save_baseline))
+    file, baseline, save_baseline = (
+        path and Path(os.path.expanduser(path)) for path in (file, baseline, save_baseline)
+    )
     given = [("--min", one) for one in _each(least)] + [("--max", one) for one in _each(most)]
     limits = [thresholds.Threshold.parse(*one) for one in given]
     allowed = thresholds.share(tolerance or TOLERANCE)
@@ -140,16 +139,12 @@ def _each(values: list[str] | None) -> list[str]:
     return [part.strip() for value in values or () for part in value.split(",")]
 
 
-def _modes(written: list[str] | None) -> list["results.Mode"]:
-    known = [mode.value for mode in Mode]
+def _modes(written: list[str] | None) -> list[Mode]:
+    known = list(get_args(Mode))
     modes = list(dict.fromkeys(name.lower() for name in _each(written))) or known
     if unknown := [name for name in modes if name not in known]:
         raise WrongCall(f"--mode is {unknown[0]!r}; use {', '.join(known)}")
-    return cast("list[results.Mode]", modes)
-
-
-def _home(path: Path) -> Path:
-    return Path(os.path.expanduser(path))
+    return cast(list[Mode], modes)
 
 
 def _same(one: Path, other: Path | None) -> bool:

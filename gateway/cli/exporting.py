@@ -7,9 +7,8 @@ import stat
 import sys
 import tempfile
 from contextlib import suppress
-from enum import StrEnum
 from pathlib import Path
-from typing import Annotated, BinaryIO
+from typing import Annotated, BinaryIO, Literal, get_args
 
 import typer
 
@@ -18,17 +17,13 @@ from gateway.cli.importing import locate
 from gateway.cli.options import DataDir, Json, Workspace
 from gateway.cli.session import perform_once
 from gateway.cli.terminal import PROBLEM_WIDTH, complain, note, one_line, say, say_json
+from gateway.data_dir import replacing
 from gateway.settings import Settings, WrongCall, load_settings
 from ingest.sources.sql.address import is_mysql_url
 from ingest.sources.sql.tables import NINE, RECORDS
 
-
-class Format(StrEnum):
-    JSONL = "jsonl"
-    GRAPH_TSV = "graph-tsv"
-
-
-SUFFIXES = {".jsonl": Format.JSONL, ".ndjson": Format.JSONL, ".tsv": Format.GRAPH_TSV}
+Format = Literal["jsonl", "graph-tsv"]
+SUFFIXES: dict[str, Format] = {".jsonl": "jsonl", ".ndjson": "jsonl", ".tsv": "graph-tsv"}
 
 
 def export_command(
@@ -73,7 +68,7 @@ def export_command(
     if file and (file.is_dir() or not file.parent.is_dir()):
         raise WrongCall(f"--output is {file}; name a file in a folder that exists")
     if (format_ := format_ or (SUFFIXES.get(file.suffix.lower()) if file else None)) is None:
-        raise WrongCall(f"Name a mysql:// URL, or a --format: {' or '.join(Format)}")
+        raise WrongCall(f"Name a mysql:// URL, or a --format: {' or '.join(get_args(Format))}")
     if no_extras or as_json:
         raise WrongCall("--no-extra-tables and --json go with a mysql:// URL")
     if restricted and file is None:
@@ -84,9 +79,7 @@ def export_command(
 def _to_file(settings: Settings, format_: Format, file: Path | None, origin: str | None, public: bool) -> None:
     with tempfile.TemporaryDirectory(prefix="throughline-") as folder:
         scratch = Path(folder) / "export"
-        result = perform_once(
-            settings, "export", format=format_.value, target=str(scratch), origin=origin, public=public
-        )
+        result = perform_once(settings, "export", format=format_, target=str(scratch), origin=origin, public=public)
         with io.BytesIO(result["text"].encode()) if "text" in result else scratch.open("rb") as stream:
             _deliver(stream, file)
     if "lines" in result:
@@ -147,16 +140,6 @@ def _deliver(data: BinaryIO, file: Path | None) -> None:
 
 def save_whole(file: Path, data: BinaryIO) -> None:
     """An earlier file is replaced only by a whole one, which only its owner may read."""
-    if file.exists() and not file.is_file():  # A pipe or a device.
-        with file.open("wb") as stream:
-            shutil.copyfileobj(data, stream)
-        return
-    file = file.resolve()
-    descriptor, name = tempfile.mkstemp(".partial", ".throughline-", file.parent)  # Mode 600 from the start.
-    partial = Path(name)
-    try:
-        with os.fdopen(descriptor, "wb") as stream:
-            shutil.copyfileobj(data, stream)
-        partial.replace(file)
-    finally:
-        partial.unlink(missing_ok=True)
+    is_special = file.exists() and not file.is_file()  # A pipe or a device.
+    with file.open("wb") if is_special else replacing(file.resolve()) as stream:
+        shutil.copyfileobj(data, stream)

@@ -1,6 +1,5 @@
 """`throughline keys`."""
 
-from enum import StrEnum
 from typing import Annotated, Any
 
 import typer
@@ -9,8 +8,9 @@ from gateway.calls import Result
 from gateway.cli.event_loop import run
 from gateway.cli.options import DataDir, Json, Workspace
 from gateway.cli.session import perform_once
-from gateway.cli.terminal import note, say, say_json, say_table
+from gateway.cli.terminal import note, say, say_json, say_result, say_table
 from gateway.settings import Settings, WrongCall, load_settings, reveal
+from graph.model.records import Role
 
 LONGEST_NAME = 200
 
@@ -20,15 +20,9 @@ AnyWorkspace = Annotated[
 ]
 
 
-class RoleOption(StrEnum):
-    READER = "reader"
-    WRITER = "writer"
-    ADMIN = "admin"
-
-
 @keys_app.command("create")
 def create_command(
-    role: Annotated[RoleOption, typer.Option(case_sensitive=False, help="What the key may do.")],
+    role: Annotated[Role, typer.Option(case_sensitive=False, help="What the key may do.")],
     groups: Annotated[
         list[str] | None, typer.Option("--group", metavar="G", help="A group whose documents it may read. Repeatable.")
     ] = None,
@@ -46,12 +40,9 @@ def create_command(
         raise WrongCall("Give --group or --all-groups, not both")
     named = None if all_groups else [_plain("--group", one) for one in groups or ()]
     label = None if name is None else _plain("--name", name)
-    made = _ask(settings, action="create", role=role.value, groups=named, name=label)
+    made = _ask(settings, action="create", role=role, groups=named, name=label)
     first, closed = made.pop("first"), made.pop("closed")
-    if as_json:
-        say_json(made)
-    else:
-        say(made["key"])
+    say_result(made, made["key"], as_json)
     note(f"Created the {made['role']} key {made['id']} for the workspace {made['workspace']}. Keep it now.")
     if first:
         note("From now on, every request for data needs a credential: `Authorization: Bearer KEY`.")
@@ -82,10 +73,7 @@ def revoke_command(
     settings = load_settings(data_dir=data_dir, workspace=workspace)
     revoked = _ask(settings, action="revoke", key=_plain("The id", key), everywhere=workspace is None)
     left = revoked.pop("left")
-    if as_json:
-        say_json(revoked)
-    else:
-        say(f"Revoked the key {revoked['id']}.")
+    say_result(revoked, f"Revoked the key {revoked['id']}.", as_json)
     if not left:
         note("That was the last key. The gateway still needs a credential: create one, or see `keys purge --help`.")
 
@@ -94,10 +82,7 @@ def revoke_command(
 def purge_command(data_dir: DataDir = None, as_json: Json = False) -> None:
     """Delete the revoked keys. With none left and no JWKS URL, a gateway on loopback needs no credential again."""
     result = _ask(load_settings(data_dir=data_dir), action="purge")
-    if as_json:
-        say_json(result)
-    else:
-        say(f"{result['purged']:,} deleted, {result['left']:,} left.")
+    say_result(result, f"{result['purged']:,} deleted, {result['left']:,} left.", as_json)
 
 
 def _plain(label: str, text: str) -> str:
@@ -117,7 +102,7 @@ def _ask(settings: Settings, **asked: Any) -> Result:
 
 
 async def _directly(settings: Settings, asked: dict[str, Any]) -> Result:
-    """Connects to Neo4j alone, so that revoking a key neither waits for a model nor fails with an index."""
+    """Connects to Neo4j alone, so that keys can be revoked without loading a model, and while an index is down."""
     from gateway.operations.keys import KeysArguments, manage_keys
     from graph.db.database import Database
     from graph.db.migrations import migrate

@@ -6,14 +6,13 @@ from contextlib import ExitStack, asynccontextmanager
 from typing import TYPE_CHECKING
 
 from gateway.settings import PREFIX, Settings, WrongCall
+from search.loopback import is_loopback
 
 if TYPE_CHECKING:
     from gateway.runtime.services import Services
 
 
 def _needs_a_key(settings: Settings) -> bool:
-    from search.loopback import is_loopback
-
     return not (is_loopback(settings.host) or settings.jwks_url)
 
 
@@ -41,7 +40,6 @@ async def check_host(services: "Services") -> AsyncIterator[None]:
 def control_listeners(settings: Settings, held: ExitStack) -> list[socket.socket]:
     """A second listener for commands, where the gateway's own may not be on loopback, or may lead to a worker."""
     from gateway.http.server import listen
-    from search.loopback import is_loopback
 
     reachable = is_loopback(settings.host) and settings.workers == 1
     return [] if settings.stateless or reachable else [held.enter_context(listen("127.0.0.1", 0))]

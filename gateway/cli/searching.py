@@ -1,7 +1,6 @@
 """`throughline search`."""
 
-from enum import StrEnum
-from typing import Annotated
+from typing import Annotated, Literal
 
 import typer
 
@@ -12,19 +11,14 @@ from gateway.cli.terminal import note, one_line, say, say_json
 from gateway.settings import WrongCall, load_settings
 
 SHOWN_REASONS = 3
-
-
-class Mode(StrEnum):
-    HYBRID = "hybrid"
-    KNOWLEDGE = "knowledge"
-    GRAPH = "graph"
+Mode = Literal["hybrid", "knowledge", "graph"]  # Not imported from `search`, which is slow to load.
 
 
 def search_command(
     words: Annotated[list[str], typer.Argument(metavar="QUERY", help="A question, a name or some keywords.")],
     mode: Annotated[
         Mode, typer.Option(case_sensitive=False, help="Text alone (knowledge), the graph alone, or both.")
-    ] = Mode.HYBRID,
+    ] = "hybrid",
     first: Annotated[int, typer.Option(min=1, metavar="N", help="How many hits to show.")] = 10,
     rerank: Annotated[
         bool | None, typer.Option("--rerank/--no-rerank", help="Reorder the best hits with the reranker.")
@@ -39,7 +33,7 @@ def search_command(
     query = " ".join(words)
     if not query.strip():
         raise WrongCall("The query is empty; give some words to search for")
-    result = perform_once(settings, "search", query=query, mode=mode.value, first=first, rerank=rerank, explain=explain)
+    result = perform_once(settings, "search", query=query, mode=mode, first=first, rerank=rerank, explain=explain)
     if as_json:
         say_json(result)
     else:

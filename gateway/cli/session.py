@@ -67,7 +67,7 @@ async def open_session(settings: Settings, emit: Emit, *, reads_config: bool = F
 
         if reads_config:  # A fault in it is reported before the slow part of a start.
             read_config(config_file(settings))
-        async with open_services(settings, emit, owned=True) as services:
+        async with open_services(settings, emit) as services:
             yield own_session(services, emit)
 
 

@@ -1,4 +1,4 @@
-"""All that commands print. Results go to standard output; progress, notes and errors go to standard error."""
+"""The commands' output. Results go to standard output; progress, notes and errors go to standard error."""
 
 import json
 import logging
@@ -62,6 +62,13 @@ def say_problems(problems: Sequence[str]) -> None:
 
 def say_json(value: object) -> None:
     print(json.dumps(value, indent=2))
+
+
+def say_result(result: object, summary: str, as_json: bool) -> None:
+    if as_json:
+        say_json(result)
+    else:
+        say(summary)
 
 
 def note(text: str, level: int = logging.INFO) -> None:

@@ -76,7 +76,7 @@ async def _serve(settings: Settings, sources: Sequence[str], options: Mapping[st
         token = None if settings.stateless else secrets.token_urlsafe(32)
         async with (
             building_meanwhile(settings, emit),
-            open_services(settings, emit, owned=True, file=file) as services,
+            open_services(settings, emit, file=file) as services,
             check_host(services),
             services.follower.following(),
             serving_gracefully(create_app(services, token), services, *listeners),

@@ -7,7 +7,7 @@ import typer
 from gateway.calls import Result
 from gateway.cli.options import DataDir, Json, Workspace
 from gateway.cli.session import perform_once
-from gateway.cli.terminal import one_line, say, say_json
+from gateway.cli.terminal import one_line, say, say_json, say_result
 from gateway.settings import load_settings
 
 STORES = {"keyword": "Meilisearch", "sparse": "BM25", "dense": "Embeddings", "payloads": "Raw payloads"}
@@ -35,10 +35,8 @@ def verify_command(
 def reindex_command(data_dir: DataDir = None, workspace: Workspace = None, as_json: Json = False) -> None:
     """Rebuild a workspace's indexes from Neo4j. Search works meanwhile."""
     result = perform_once(load_settings(data_dir=data_dir, workspace=workspace), "reindex")
-    if as_json:
-        say_json(result)
-    else:
-        say(f"Rebuilt the indexes of the workspace {result['workspace']!r}: {result['entities']:,} entities.")
+    rebuilt = f"Rebuilt the indexes of the workspace {result['workspace']!r}: {result['entities']:,} entities."
+    say_result(result, rebuilt, as_json)
 
 
 def _show(result: Result, repair: bool) -> None:

@@ -20,7 +20,7 @@ from graph.model.errors import ThroughlineError
 
 async def _serve(settings: Settings) -> None:
     threading.Thread(target=_stop_when_input_closes, daemon=True).start()
-    async with open_services(settings, owned=True) as services, services.follower.following():
+    async with open_services(settings) as services, services.follower.following():
         # Listen only now, or the kernel would send this worker connections before it is ready.
         with listen(settings.host, settings.port, shared=True) as listener:
             async with serving_gracefully(create_app(services), services, listener):

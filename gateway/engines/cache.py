@@ -6,7 +6,7 @@ import traceback
 from collections.abc import Awaitable, Callable
 from pathlib import Path
 
-from filelock import FileLock, Timeout
+from filelock import AsyncFileLock, Timeout
 
 from gateway.events import Emit, Event
 from graph.model.errors import Unavailable
@@ -26,28 +26,18 @@ async def cached(folder: Path, what: str, fill: Callable[[Path], Awaitable[None]
     if is_cached(folder):
         return folder
     folder.parent.mkdir(parents=True, exist_ok=True)
-    lock = FileLock(f"{folder}.lock", thread_local=False)
-    await _acquire(lock, what, emit)
+    lock = AsyncFileLock(f"{folder}.lock")
+    try:
+        await lock.acquire(blocking=False)
+    except Timeout:
+        emit(Event("note", f"Waiting for another process that is downloading {what}."))
+        await lock.acquire()
     try:
         if not is_cached(folder):
             await _fill(folder, what, fill, hint)
     finally:
-        lock.release()
+        await lock.release()
     return folder
-
-
-async def _acquire(lock: FileLock, what: str, emit: Emit) -> None:
-    told = False
-    while True:
-        try:
-            lock.acquire(blocking=False)
-        except Timeout:
-            if not told:
-                emit(Event("note", f"Waiting for another process that is downloading {what}."))
-                told = True
-            await asyncio.sleep(0.2)
-        else:
-            return
 
 
 async def _fill(folder: Path, what: str, fill: Callable[[Path], Awaitable[None]], hint: str) -> None:

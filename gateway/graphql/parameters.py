@@ -1,4 +1,4 @@
-"""What a client sends to have an operation run, by any transport."""
+"""The parameters of a GraphQL request, over any transport."""
 
 from dataclasses import dataclass
 from typing import Any, Self

@@ -41,18 +41,18 @@ class Gauges:
         """Empty while Neo4j does not answer, since stale figures would look current."""
         try:
             async with asyncio.timeout(READ_SECONDS):
-                vitals, failures = await read_metrics(self._services.database), await self._sync_failures()
+                stored, failures = await read_metrics(self._services.database), await self._sync_failures()
         except (ThroughlineError, TimeoutError) as error:
             log.info("The metrics lack the graph's figures: %s", str(error) or "Neo4j was too slow")
             return []
         return [
-            _each("index_backlog_chunks", "Chunks that wait for the index.", "index", vitals.backlog),
-            _each("review_items", "Review items that wait for a person.", "kind", vitals.review_items),
-            _one("beliefs_active", "Active beliefs.", vitals.active_beliefs),
-            _one("belief_churn_ratio", "The highest weekly churn of any workspace.", vitals.churn),
-            _one("beliefs_unattended", "Beliefs superseded with no person's decision.", vitals.unattended_beliefs),
-            _one("webhook_events_waiting", "Webhook events that are yet to be processed.", vitals.waiting_events),
-            _one("dead_letters", "Webhook events that kept failing.", vitals.dead_letters),
+            _each("index_backlog_chunks", "Chunks that wait for the index.", "index", stored.backlog),
+            _each("review_items", "Review items that wait for a person.", "kind", stored.review_items),
+            _one("beliefs_active", "Active beliefs.", stored.active_beliefs),
+            _one("belief_churn_ratio", "The highest weekly churn of any workspace.", stored.churn),
+            _one("beliefs_unattended", "Beliefs superseded with no person's decision.", stored.unattended_beliefs),
+            _one("webhook_events_waiting", "Webhook events that are yet to be processed.", stored.waiting_events),
+            _one("dead_letters", "Webhook events that kept failing.", stored.dead_letters),
             _each("sync_failures", "The most runs in a row that a source of the kind has failed.", "kind", failures),
         ]
 

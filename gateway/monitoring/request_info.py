@@ -20,13 +20,12 @@ class RequestInfo:
 request_info: ContextVar[RequestInfo | None] = ContextVar("request_info", default=None)
 
 
-def note_caller(scope: Scope) -> Scope:
+def note_caller(scope: Scope) -> None:
     if current := request_info.get():
         current.workspace, current.actor = scope.workspace, scope.actor
-    return scope
 
 
-def note_operation(name: str, variables: object = None) -> None:
+def note_operation(name: str, variables: object) -> None:
     if current := request_info.get():
         current.operation, current.variables = name, variables
 

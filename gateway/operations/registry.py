@@ -18,7 +18,7 @@ from gateway.monitoring.request_info import note_caller, note_operation
 from gateway.operations.audiences import audience
 from gateway.operations.backups import back_up, restore_workspace
 from gateway.operations.dead_letters import dead_letters, discard_dead_letters, retry_dead_letters
-from gateway.operations.doctor.operation import doctor
+from gateway.operations.doctor.checks import doctor
 from gateway.operations.erasing import erase
 from gateway.operations.evaluating import evaluate
 from gateway.operations.exporting import export_workspace

@@ -124,16 +124,14 @@ def open_follower(settings: Settings, storage: Storage, file: ConfigFile | None 
 
 @asynccontextmanager
 async def open_services(
-    settings: Settings, emit: Emit = ignore, *, owned: bool = False, file: ConfigFile | None = None
+    settings: Settings, emit: Emit = ignore, *, file: ConfigFile | None = None
 ) -> AsyncIterator[Services]:
-    """Takes the data folder, or raises FolderBusy, unless the caller has `owned` it already or needs none."""
+    """The caller must own the data folder, unless the settings are stateless."""
     folder, catalog, choice = DataFolder(settings.data_dir), open_catalog(settings), embedder_choice(settings)
     async with AsyncExitStack() as stack:
         reranking = open_reranking(settings, catalog)
         stack.push_async_callback(reranking.reranker.close)
         if not settings.stateless:
-            if not owned:
-                stack.enter_context(folder.own())
             folder.check_format(FORMAT_VERSION)
         async with together() as group:
             loading = group.create_task(_load_models(catalog, choice, emit))

@@ -81,7 +81,7 @@ def ui_routes() -> list[BaseRoute]:
 
 @asynccontextmanager
 async def building_meanwhile(settings: Settings, emit: Emit) -> AsyncIterator[None]:
-    """Nothing else waits for the UI, or fails with it."""
+    """Builds the UI in the background. A failed build is logged, and does not stop the gateway."""
 
     async def work() -> None:
         try:

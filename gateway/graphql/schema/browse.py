@@ -1,4 +1,4 @@
-"""What goes with a search: its filter, facets, highlights and suggestions."""
+"""A search's filter, facets, highlights and suggestions."""
 
 from collections.abc import Iterable
 from datetime import datetime

@@ -1,4 +1,4 @@
-"""What one request works with: who is asking, and loaders that turn many look-ups into one statement."""
+"""A request's context: the caller's scope, and the data loaders that batch many look-ups into one statement."""
 
 import asyncio
 from collections.abc import Awaitable, Callable, Hashable, Iterable, Mapping

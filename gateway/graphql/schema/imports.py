@@ -1,4 +1,4 @@
-"""How each import and sync is going, or went."""
+"""The progress and outcome of each import and sync."""
 
 from dataclasses import replace
 from datetime import datetime

@@ -32,7 +32,7 @@ Json = dict[str, Any]
 
 @dataclass(frozen=True, slots=True)
 class Admission:
-    """Who opened a connection, and with what."""
+    """The caller of an open connection, and the credential that is checked again while it lasts."""
 
     services: Services
     connection: HTTPConnection

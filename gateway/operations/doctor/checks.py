@@ -1,16 +1,28 @@
 """Runs all checks that depend on the settings, concurrently."""
 
 import asyncio
-from collections.abc import Awaitable, Callable, Iterable
-from dataclasses import replace
+from collections.abc import Awaitable
+from dataclasses import asdict, replace
 
+from gateway.calls import NoArguments, Result
+from gateway.events import Emit
 from gateway.monitoring.logs import redact, secrets_of
 from gateway.operations.doctor import configuration, indexes, machine, models, stores
 from gateway.operations.doctor.findings import Finding, fault
 from gateway.operations.doctor.issuer import issuer
+from gateway.runtime.config_file import DEFAULT_NAME
 from gateway.runtime.services import Services
 from gateway.settings import Settings, reveal
+from graph.model.records import Scope
 from graph.state.metrics import INDEXES
+
+
+async def doctor(services: Services, scope: Scope, arguments: NoArguments, emit: Emit) -> Result:
+    """Runs the checks inside the gateway, for `throughline doctor`."""
+    settings, file = services.settings, services.follower.file.path
+    if file != settings.data_dir / DEFAULT_NAME:
+        settings = settings.model_copy(update={"config": file})
+    return {"findings": [asdict(found) for found in await examine(settings, services)]}
 
 
 async def examine(settings: Settings, running: Services | None = None) -> list[Finding]:
@@ -18,8 +30,8 @@ async def examine(settings: Settings, running: Services | None = None) -> list[F
     checks: dict[str, Awaitable[Finding | list[Finding]]] = {
         "java": asyncio.to_thread(machine.java, settings),
         "memory": asyncio.to_thread(machine.memory, settings),
-        "data folder": _listed(machine.folders, settings),
-        "config file": _listed(configuration.config, settings),
+        "data folder": asyncio.to_thread(lambda: list(machine.folders(settings))),
+        "config file": asyncio.to_thread(lambda: list(configuration.config(settings))),
         "embedder": models.embedder(settings),
         "reranker": models.reranker(settings),
         "language model": models.language_model(settings),
@@ -41,10 +53,6 @@ async def _catching_errors(name: str, check: Awaitable[Finding | list[Finding]])
     except Exception as error:
         return [fault(name, f"The check failed: {type(error).__name__}: {error}", "Remove that cause, and ask again.")]
     return found if isinstance(found, list) else [found]
-
-
-async def _listed(check: Callable[[Settings], Iterable[Finding]], settings: Settings) -> list[Finding]:
-    return await asyncio.to_thread(lambda: list(check(settings)))
 
 
 async def _meilisearch(settings: Settings, running: Services | None) -> Finding:

@@ -5,7 +5,6 @@ import platform
 import shutil
 import stat
 import subprocess
-import sys
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
@@ -18,7 +17,6 @@ from gateway.operations.doctor.findings import Finding, dotted, fault, ok, relea
 from gateway.settings import PREFIX, Settings
 
 GIB = 2**30
-OLDEST_PYTHON = (3, 11)
 OLDEST_GIT = (2, 31)  # It is configured through GIT_CONFIG_COUNT.
 LEAST_DISK, AMPLE_DISK = GIB // 4, 2 * GIB
 GATEWAY_MB = 600  # With the embedder.
@@ -27,8 +25,6 @@ CGROUP_LIMITS = (Path("/sys/fs/cgroup/memory.max"), Path("/sys/fs/cgroup/memory/
 
 
 def python() -> Finding:
-    if sys.version_info < OLDEST_PYTHON:
-        return fault("python", platform.python_version(), f"Install Python {dotted(OLDEST_PYTHON)} or later.")
     return ok("python", f"{platform.python_version()} on {platform.system()} {platform.machine()}")
 
 

@@ -18,6 +18,7 @@ CALL_SECONDS = 20
 PROBE_TOKENS = 16
 WORD = "ping"
 DOWNLOAD = "It is downloaded when first needed. With no network, set HF_ENDPOINT to a mirror, or copy a filled cache."
+WRONG_SETTING = "Correct the setting. docs/models.md lists the choices."
 PINNED = {model.repository: model for model in (MINILM, MS_MARCO)}
 
 
@@ -26,7 +27,7 @@ async def embedder(settings: Settings) -> list[Finding]:
     try:
         choice = embedder_choice(settings)
     except WrongCall as error:
-        return [fault("embedder", str(error), "Correct the setting. docs/models.md lists the choices.")]
+        return [fault("embedder", str(error), WRONG_SETTING)]
     found = []
     if choice.model != MINILM.repository:  # Chunks are measured with its tokenizer, whatever the embedder.
         only = PinnedModel(MINILM.repository, {TOKENIZER: MINILM.files[TOKENIZER]})
@@ -45,7 +46,7 @@ async def reranker(settings: Settings) -> list[Finding]:
     try:
         reranking = open_reranking(settings, catalog)
     except WrongCall as error:
-        return [fault("reranker", str(error), "Correct the setting. docs/models.md lists the choices.")]
+        return [fault("reranker", str(error), WRONG_SETTING)]
     model = reranking.reranker
     try:
         if isinstance(model, LocalReranker):

@@ -60,7 +60,7 @@ async def _check_database(
     found = [ok("neo4j", f"{version} {edition} at {url}"), _format(stored)]
     if stored > FORMAT_VERSION:
         return [*found, *(skipped(check, "The data is in a newer format") for check in IN_NEO4J)]
-    vitals = await read_metrics(database)
+    metrics = await read_metrics(database)
     states = await SyncStates(database).read([source.place for source in sources])
     cure = "It is tried again by itself. `throughline sync` with its name shows more."
     failing = [
@@ -71,8 +71,8 @@ async def _check_database(
     return [
         *found,
         _access(settings, await Keys(database).exist()),
-        *_backlog(vitals, troubles),
-        _dead_letters(vitals),
+        *_backlog(metrics, troubles),
+        _dead_letters(metrics),
         *(failing or [ok("sources", "None failed its last run")]),
     ]
 
@@ -107,22 +107,22 @@ def _access(settings: Settings, has_keys: bool) -> Finding:
     return fault("access", f"With no credentials, the gateway will not listen on {settings.host}", cure)
 
 
-def _backlog(vitals: GraphMetrics, troubles: Mapping[str, str]) -> Iterator[Finding]:
+def _backlog(metrics: GraphMetrics, troubles: Mapping[str, str]) -> Iterator[Finding]:
     for index, trouble in troubles.items():
         cure = "It catches up by itself once its engine or model works."
         yield fault("backlog", f"The {index} index is held up: {trouble}", cure)
-    if waiting := [f"{chunks:,} for {index}" for index, chunks in vitals.backlog.items() if chunks]:
+    if waiting := [f"{chunks:,} for {index}" for index, chunks in metrics.backlog.items() if chunks]:
         cure = "A running gateway works through them. Until then, search may miss them."
         yield warning("backlog", f"Chunks wait: {', '.join(waiting)}", cure)
     elif not troubles:
         yield ok("backlog", "No chunk waits for an index")
 
 
-def _dead_letters(vitals: GraphMetrics) -> Finding:
-    if not vitals.dead_letters:
+def _dead_letters(metrics: GraphMetrics) -> Finding:
+    if not metrics.dead_letters:
         return ok("dead letters", "There are none")
     cure = "In each workspace, list them with `throughline dead-letters`, then retry or discard them."
-    return fault("dead letters", f"Webhook events that kept failing: {vitals.dead_letters:,}", cure)
+    return fault("dead letters", f"Webhook events that kept failing: {metrics.dead_letters:,}", cure)
 
 
 def raw_store(settings: Settings) -> Finding:

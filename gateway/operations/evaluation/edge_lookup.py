@@ -20,9 +20,8 @@ async def find_edges(graph: Graph, scope: Scope, expected: Sequence[ExpectedEdge
     outcomes = []
     for written in expected:
         key = column_key(written.type)
-        one = (
-            written if written.type in kinds else written.model_copy(update={"type": spellings.get(key, written.type)})
-        )
+        type_ = written.type if written.type in kinds else spellings.get(key, written.type)
+        one = written.model_copy(update={"type": type_})
         kind = kinds.get(one.type)
         starts, ends = ({entity.id for entity in names.meaning(name, one.as_of)} for name in (one.from_, one.to))
         between = await graph.walker(scope, When(one.as_of)).between(product(starts, ends), None)

@@ -1,4 +1,4 @@
-"""Reads a suite from YAML, JSON, JSON Lines or a spreadsheet's CSV. One fault refuses it all, lest a score mislead."""
+"""Reads a suite from YAML, JSON, JSON Lines or CSV. Any error rejects the file, since partial scores would mislead."""
 
 import re
 from collections.abc import Iterator, Set
@@ -150,7 +150,7 @@ def _json(path: Path, reading: _Reading) -> Iterator[Entry]:
                 reading.faults.append(record.message)
             continue
         place, value = record
-        if isinstance(value, dict) and _has_sections(list(value)) and _is_list_of_objects(value):
+        if isinstance(value, dict) and _has_sections(list(value)) and _sections_are_lists(value):
             for name in filter(_is_section, value):
                 item = column_key(name).removesuffix("s")
                 yield from ((f"{item} {number}", _fields(one)) for number, one in enumerate(value[name], 1))
@@ -162,7 +162,7 @@ def _fields(value: Any) -> Any:
     return _Fields(value.items()) if isinstance(value, dict) else value
 
 
-def _is_list_of_objects(value: dict[str, Any]) -> bool:
+def _sections_are_lists(value: dict[str, Any]) -> bool:
     return all(isinstance(one, list) for name, one in value.items() if _is_section(name))
 
 

@@ -1,4 +1,4 @@
-"""What makes a run fail: a threshold, or drift from a baseline."""
+"""The pass criteria of an evaluation run: thresholds, and drift from a baseline."""
 
 import math
 from collections.abc import Iterator, Sequence
