@@ -2,6 +2,7 @@
 
 import asyncio
 import hashlib
+import time
 from collections.abc import Sequence
 from dataclasses import dataclass
 from importlib import resources
@@ -11,9 +12,11 @@ from gateway.engines.cache import cached
 from gateway.events import Emit, Event, task
 from gateway.settings import Settings
 from gateway.tasks import together
+from search.retries import Backoff
 
 PARALLEL_DOWNLOADS = 8
 ATTEMPTS = 3
+FIRST_PAUSE_SECONDS = 0.5
 TIMEOUT_SECONDS = 60
 HINT = "Check the network, or set THROUGHLINE_MAVEN_MIRROR to a Maven repository that this machine can reach."
 
@@ -73,7 +76,9 @@ def _download(jar: Jar, scratch: Path, mirror: str | None) -> Path:
     )
     artifact = maven.project(jar.group, jar.artifact).at_version(jar.version).artifact(classifier=jar.classifier)
     failure: Exception | None = None
-    for _ in range(ATTEMPTS):
+    backoff = Backoff(ATTEMPTS, FIRST_PAUSE_SECONDS)
+    for pause in backoff.pauses():
+        time.sleep(backoff.seconds_left())
         try:
             path: Path = artifact.resolve()  # Returns what an interrupted download left, as it is.
             digest = hashlib.sha256(path.read_bytes()).hexdigest()
@@ -84,5 +89,6 @@ def _download(jar: Jar, scratch: Path, mirror: str | None) -> Path:
             failure = error
         if artifact.cached_path:
             artifact.cached_path.unlink(missing_ok=True)
+        backoff.postpone(pause)
     reason = str(failure).replace(mirror, "THROUGHLINE_MAVEN_MIRROR") if mirror else failure  # It may hold a password.
     raise RuntimeError(f"{jar.artifact} {jar.version}: {reason}")
