@@ -58,6 +58,7 @@ def _commands(group: Any, prefix: str = "") -> Iterator[tuple[str, Any]]:
 
 def _parameters(command: Any) -> Iterator[tuple[str, str]]:
     """The first name of each argument and option, and a list item with what `--help` says of it."""
+    command.get_help(typer.Context(command))  # Some texts are filled in only when help is shown.
     for parameter in command.params:
         usage, text = parameter.get_help_record(typer.Context(command))
         if parameter.param_type_name == "argument":

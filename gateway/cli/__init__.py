@@ -15,7 +15,7 @@ from gateway.cli.erasing import erase_command
 from gateway.cli.evaluating import eval_command
 from gateway.cli.exporting import export_command
 from gateway.cli.extracting import extract_command
-from gateway.cli.importing import import_command
+from gateway.cli.importing import ImportingCommand, import_command
 from gateway.cli.keys import keys_app
 from gateway.cli.mcp_stdio import mcp_command
 from gateway.cli.searching import search_command
@@ -34,8 +34,8 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-app.command("up")(up_command)
-app.command("import")(import_command)
+app.command("up", cls=ImportingCommand)(up_command)
+app.command("import", cls=ImportingCommand)(import_command)
 app.command("sync")(sync_command)
 app.command("dead-letters")(dead_letters_command)
 app.command("audience")(audience_command)

@@ -3,9 +3,10 @@
 import os
 import re
 from collections.abc import Mapping, Sequence
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
+from typer.core import TyperCommand
 
 from gateway.calls import Result
 from gateway.cli.audiences import AudienceOption, given_audience
@@ -19,14 +20,23 @@ from ingest.sources.sql.address import Address, is_mysql_url
 
 COUNTS = ("added", "changed", "unchanged", "removed", "skipped")
 REMOTE = re.compile(r"[^/\\]{2,}:")  # A scheme, or git's `user@host:path`. One letter is a drive.
-SOURCES_HELP = (
-    "A folder, a file or a zip, gzip or tar of Markdown, text, JSON Lines, graph.tsv, a Backstage catalog or an export "
-    "of GitHub, Linear, Notion, Slack or Discord; a git repository by path or URL; or a mysql:// URL."
-)
+
+
+class ImportingCommand(TyperCommand):
+    """Describes its `sources` argument only when help is shown, since the sources' descriptors are slow to load."""
+
+    def format_help(self, ctx: Any, formatter: Any) -> None:
+        from ingest.sources.formats import expected_files
+        from ingest.sources.registry import load_sources
+
+        others = (source.connector_input for source in load_sources() if source.connector_input)
+        argument: Any = next(one for one in self.params if one.name == "sources")
+        argument.help = f"A folder, a Markdown or text file, {expected_files()}, {', or '.join(others)}."
+        super().format_help(ctx, formatter)
 
 
 def import_command(
-    sources: Annotated[list[str], typer.Argument(metavar="SOURCE...", help=SOURCES_HELP)],
+    sources: Annotated[list[str], typer.Argument(metavar="SOURCE...")],
     data_dir: DataDir = None,
     workspace: Workspace = None,
     config: ConfigPath = None,

@@ -11,7 +11,7 @@ import typer
 
 from gateway.cli.audiences import AudienceOption, given_audience
 from gateway.cli.event_loop import Interrupted, run
-from gateway.cli.importing import SOURCES_HELP, import_sources, locate
+from gateway.cli.importing import import_sources, locate
 from gateway.cli.listening import check_host, check_host_early, control_listeners
 from gateway.cli.options import ConfigPath, DataDir, Workspace
 from gateway.cli.session import Session, claim_folder, own_session
@@ -24,7 +24,7 @@ from graph.model.errors import ThroughlineError
 
 
 def up_command(
-    sources: Annotated[list[str] | None, typer.Argument(metavar="[SOURCE...]", help=SOURCES_HELP)] = None,
+    sources: Annotated[list[str] | None, typer.Argument(metavar="[SOURCE...]")] = None,
     data_dir: DataDir = None,
     host: Annotated[
         str | None, typer.Option(metavar="H", help="By default, 127.0.0.1. Others need an API key.")

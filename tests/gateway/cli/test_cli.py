@@ -381,6 +381,12 @@ def test_the_version_is_printed():
     assert re.fullmatch(r"throughline \d+\.\d+\.\d+\n", throughline("--version").stdout)
 
 
+@pytest.mark.parametrize("command", ["import", "up"])
+def test_the_help_lists_what_the_sources_descriptors_accept(command):
+    shown = " ".join(throughline(command, "--help").stdout.split())
+    assert "a Slack export" in shown and "a mysql:// URL" in shown
+
+
 def test_the_command_starts_without_loading_the_gateway():
     program = "import sys, gateway.cli; print([one for one in ('prometheus_client', 'neo4j') if one in sys.modules])"
     assert subprocess.run([sys.executable, "-P", "-c", program], capture_output=True, text=True).stdout == "[]\n"
