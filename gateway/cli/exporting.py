@@ -36,7 +36,7 @@ def export_command(
     ] = None,
     output: Annotated[str | None, typer.Option("--output", "-o", metavar="TARGET", help="The same as TARGET.")] = None,
     origin: Annotated[
-        str | None, typer.Option(metavar="NAME", help="graph-tsv: only what came from this origin.")
+        str | None, typer.Option(metavar="NAME", help="Only what came from this origin, in any format.")
     ] = None,
     restricted: Annotated[
         bool, typer.Option("--include-restricted/--public-only", help="Also write what is restricted to groups.")
