@@ -4,6 +4,7 @@ import logging
 
 from graph.access import unassigned
 from graph.model.records import Scope
+from graph.state.index_jobs import MENTIONS
 from graph.state.leases import hold_lease
 from ingest.raw.storage import Storage
 from ingest.sources.git.upgrade import place_named_clones
@@ -32,6 +33,7 @@ async def upgrade_workspace(storage: Storage, workspace: str) -> None:
                 "%s secrets were masked in the workspace %s; replace them at their services", masked, workspace
             )
         await graph.apply_belief_rules(workspace)
+        await graph.jobs.refill(MENTIONS, workspace)  # The rules for mentions are stricter than format 1's.
         await graph.database.write("upgrade/finish", workspace=workspace)
     graph.access.note_change()
     if await graph.access.has_credentials(workspace):

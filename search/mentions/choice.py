@@ -14,6 +14,8 @@ MOST_TRIES = 20  # Occurrences of one name that are weighed in one document.
 WEAK_DOCUMENTS = 25  # For an everyday word.
 TITLE_DOCUMENTS = 100  # For a document's title. The distinctive name of a person, team or service has no such limit.
 
+_CODE = ("component", "package", "repo")
+
 
 def most_documents(holder: Holder, sure: float) -> int | None:
     return WEAK_DOCUMENTS if sure < MARKED else TITLE_DOCUMENTS if holder.is_document else None
@@ -48,7 +50,8 @@ def choose(
         if known:
             taken[one.start : one.end] = b"\1" * (one.end - one.start)
         things = {id_: pair for id_, pair in meant.items() if not pair[1].is_document}
-        meant = things if things and len(meant) > MOST_HOLDERS else meant
+        is_code = any(holder.entity_type in _CODE for _, holder in things.values())  # Its README has its name too.
+        meant = things if is_code or (things and len(meant) > MOST_HOLDERS) else meant
         for id_, (sure, holder) in meant.items() if len(meant) <= MOST_HOLDERS else ():
             limit, confidence = most_documents(holder, sure), round(sure / len(meant) ** 0.5, 2)
             if (limit is None or uses.get(one.phrase, 0) <= limit) and (

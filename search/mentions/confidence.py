@@ -33,18 +33,20 @@ GENERIC = frozenset(_GENERIC_WORDS.split())
 
 _KIND_WORDS = {
     "component": ("component", "package", "module", "library", "crate", "folder", "directory"),
+    "package": ("package", "module", "library", "crate", "dependency", "bump", "upgrade"),
     "service": ("service", "app"),
     "repo": ("repo", "repository"),
     "team": ("team", "squad"),
     "customer": ("customer", "account"),
 }
 _BREAK = re.compile(r"[,;:!?|()\[\]\0]|\.\s|\n\s*[\n*#>-]")
-_JOINED_BEFORE = re.compile(r"\w[_/.\\]\Z")
+_JOINED_BEFORE = re.compile(r"\w(?:[_/.\\]|::)\Z")
 _JOINED_AFTER = re.compile(r"[_@]\w|\.[a-z]")
 _WORD_BEFORE = re.compile(r"(\w+) [`*\"]*\Z")
 _WORD_AFTER = re.compile(r"[`*\"]* (\w+)")
 _MID_SENTENCE = re.compile(r"[\w,;(\"“)] ?[*_\"“]*\Z")
 _UNSPACED = re.compile(f"[{UNSPACED}]")
+COINED_LENGTH = 7  # A rare word this long, such as "otelhttp", was made up as a name.
 CONTEXT = 24  # Code points looked at on either side.
 
 
@@ -57,6 +59,8 @@ def mention_confidence(text: str, found: Occurrence, holder: Holder, everyday: C
     if holder.alias_type in aliases.ACCOUNT_TYPES or name.startswith("@"):
         return HANDLE if before.endswith("@") and not before[-2:-1].isalnum() and after[:1] not in ("-", "/") else 0
     if _is_part_of_more(before, written, after, name):
+        return 0
+    if _is_commonplace_file(name, holder):
         return 0
     if holder.alias_type == aliases.PATH and not name.isalnum():
         return SURE if written.casefold() == name.strip("./").casefold() or name[:1] == "." == before[-1:] else 0
@@ -72,6 +76,8 @@ def mention_confidence(text: str, found: Occurrence, holder: Holder, everyday: C
     as_named = written == name or _is_capitalised(written)
     if len(words) > 1:
         return SURE if (as_named and not written.islower()) or rare or not holder.is_document else WEAK
+    if _needs_marking(written, rare, holder):
+        return MARKED if marked else 0
     if rare:
         return SURE if as_named or not holder.is_document else FAINT
     if marked:
@@ -79,6 +85,21 @@ def mention_confidence(text: str, found: Occurrence, holder: Holder, everyday: C
     if _is_capitalised(written) and not written.isupper() and _MID_SENTENCE.search(before):
         return WEAK
     return 0 if holder.is_document or len(written) < 4 else FAINT
+
+
+def _is_commonplace_file(name: str, holder: Holder) -> bool:
+    """Every project has a README.md, so the bare name does not tell which is meant."""
+    stem = name.rpartition(".")[0].casefold()
+    return holder.is_document and holder.alias_type in (aliases.PATH, aliases.SHORT) and stem in GENERIC
+
+
+def _needs_marking(written: str, is_rare: bool, holder: Holder) -> bool:
+    """Folders and libraries are named with plain words, such as "storage" or "backtrace", which prose uses too."""
+    if holder.entity_type == "package":
+        return True
+    if holder.entity_type != "component":
+        return False
+    return not is_rare or (holder.alias_type == aliases.SHORT and len(written) < COINED_LENGTH)
 
 
 def _is_part_of_more(before: str, written: str, after: str, name: str) -> bool:

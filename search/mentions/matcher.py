@@ -12,7 +12,11 @@ from graph.model.phrases import words_of
 
 MAX_TEXT = 500_000  # Code points that are read of one document.
 
-_NOT_PROSE = re.compile(r"https?://[^\s<>)\]]++|^ {0,3}(```|~~~).*?(?:^ {0,3}\1|\Z)|<!--.*?(?:-->|\Z)", re.M | re.S)
+_NOT_PROSE = re.compile(
+    r"https?://[^\s<>)\]]++|^ {0,3}(```|~~~).*?(?:^ {0,3}\1|\Z)|<!--.*?(?:-->|\Z)"
+    r"|^(?i:signed-off-by|co-authored-by):[^\n]*|\AMerge pull request #\d+ from \S+",
+    re.MULTILINE | re.DOTALL,
+)
 
 
 class Occurrence(NamedTuple):
@@ -22,7 +26,7 @@ class Occurrence(NamedTuple):
 
 
 class Wording:
-    """A text's words, without its URLs, code blocks and comments."""
+    """A text's words, without its URLs, code blocks, comments and the lines that git adds to a message."""
 
     def __init__(self, text: str) -> None:
         self.text = _NOT_PROSE.sub(lambda match: "\0" * len(match[0]), text[:MAX_TEXT])
