@@ -5,18 +5,22 @@ import re
 from collections import Counter, deque
 from collections.abc import Callable, Generator, Iterable, Iterator
 from dataclasses import replace
+from itertools import islice
 
-from graph.model.drafts import Batch
+from graph.model.drafts import Batch, DocumentDraft
 from graph.model.errors import InvalidInput
 from graph.model.ids import digest
 from ingest.connector import Context, Expected, FileFormat, Item, Listed, Problem, SourceFile
+from ingest.parse.yaml_values import Value, parse, split_documents
 from ingest.sources.backstage.entities import SOURCE, TYPES, Entity, Repository, web_path
-from ingest.sources.backstage.yaml_values import Value, parse, split_documents
-from ingest.text import clean, decode, decode_head
+from ingest.sources.files.pages import is_page
+from ingest.text import check_size, clean, decode, decode_head
 
 MAX_BYTES = 32 * 2**20
 MAX_FILES = 10_000  # That one import reaches through Locations.
+MAX_SUBSTITUTIONS = 5  # Files that one entity takes in.
 
+_SUBSTITUTIONS = ("$text", "$json", "$yaml", "$openapi", "$asyncapi")
 _FILE_NAME = re.compile(r"(?:.*[.-])?catalog-info(?:[.-].*)?\.ya?ml", re.IGNORECASE)
 _VERSION = re.compile(r"""^\ufeff?["']?apiVersion["']?[ \t]*:[ \t]*["']?backstage\.io/""", re.MULTILINE | re.IGNORECASE)
 _YAML_START = re.compile(r"""(?:[ \t\ufeff]*(?:#.*)?\n)*+\ufeff?(?:---|%YAML|["']?\w+["']?[ \t]*:\s)""")
@@ -39,7 +43,8 @@ def _sniff(name: str, head: bytes) -> bool:
 
 def _read(file: SourceFile, context: Context) -> Generator[Item]:
     """Among other files it follows no Location, since those are all read anyway."""
-    folder = file.path.parent
+    depth = file.name.count("/") if file.path.as_posix().endswith(f"/{file.name}") else 0
+    folder = file.path.parents[depth]  # The one that is imported.
 
     def matching(pattern: str) -> list[str]:
         found = (one for one in folder.glob(pattern) if one.is_file() and one.resolve().is_relative_to(folder))
@@ -47,6 +52,8 @@ def _read(file: SourceFile, context: Context) -> Generator[Item]:
 
     def load(path: str) -> bytes:
         try:
+            if not (folder / path).resolve().is_relative_to(folder.resolve()):
+                raise InvalidInput("it lies outside what is imported")
             return replace(file, path=folder / path).read(MAX_BYTES)
         except OSError as error:
             raise InvalidInput(f"it cannot be read ({error.strerror})") from error
@@ -127,7 +134,7 @@ class Catalog:
                 yield from self._follow(target.word, path)
         else:
             entity = Entity(root)
-            draft = entity.draft(path, self._repository)
+            draft = yield from self._with_files(entity.draft(path, self._repository), root, path)
             here = f"{clean(path)}, line {line}", digest(draft.text)
             place, content = self._context.met.setdefault(entity.key._replace(type=""), here)
             if (place, content) == here:
@@ -137,17 +144,37 @@ class Catalog:
             elif content != here[1]:
                 yield Problem(f"{entity.reference} is already described in {place}, which stands", 1, harmless=True)
 
+    def _with_files(self, draft: DocumentDraft, root: Value, path: str) -> Generator[Problem, None, DocumentDraft]:
+        """Appends the files that `$text` and its like name, such as an API's definition."""
+        values = (*root["spec"].fields.values(), *root["metadata"].fields.values())
+        targets = (target for value in values for name in _SUBSTITUTIONS if (target := value[name].word))
+        for target in islice(dict.fromkeys(targets), MAX_SUBSTITUTIONS):
+            try:
+                file = self._path_of(target, path)
+                if file is None or file.startswith(("/", "../")):
+                    raise InvalidInput("it lies outside what is imported")
+                if is_page(file):
+                    continue  # It is a document of its own, with its own audience.
+                data = self._load(file)
+                check_size(len(data))
+                draft = replace(draft, text=f"{draft.text}\n\n{decode(data)[0]}")
+            except InvalidInput as error:
+                yield Problem(f"{target[:200]!r} was not read: {error}")
+        return draft
+
+    def _path_of(self, target: str, path: str) -> str | None:
+        """The path that a file at `path` names. None for a URL outside this repository."""
+        if "://" not in target:
+            return posixpath.normpath(posixpath.join(posixpath.dirname(path), target))
+        repository, named = web_path(target) or ("", "")
+        return named if named and self._repository and repository == self._repository.remote else None
+
     def _follow(self, target: str, path: str) -> Iterator[Problem]:
         if self._matching is None:
             return
-        remote = self._repository.remote if self._repository else None
-        if "://" in target:
-            repository, pattern = web_path(target) or ("", "")
-            if repository != remote or not pattern:
-                yield Problem("a Location's target is a URL, which is not fetched; import it by itself")
-                return
-        else:
-            pattern = posixpath.normpath(posixpath.join(posixpath.dirname(path), target))
+        if (pattern := self._path_of(target, path)) is None:
+            yield Problem("a Location's target is a URL, which is not fetched; import it by itself")
+            return
         if pattern.startswith(("/", "../")) or pattern in (".", ".."):
             yield Problem(f"the target {target[:200]!r} lies outside what is imported; import a folder that holds both")
         elif found := sorted(self._matching(re.sub(r"(?<=[^/])\*\*+|\*\*+(?=[^/]|$)", "*", pattern))):

@@ -10,7 +10,7 @@ from urllib.parse import unquote
 from graph.model import aliases
 from graph.model.drafts import Alias, Claim, DocumentDraft, End, EntityDraft, Key, Placeholder
 from graph.model.errors import InvalidInput
-from ingest.sources.backstage.yaml_values import Value
+from ingest.parse.yaml_values import Value
 from ingest.sources.code.components import SOURCE as GIT
 from ingest.sources.code.components import component_key, path_aliases
 

@@ -23,6 +23,8 @@ def catalog_items(
         return [path for path in tree.files if path.count("/") == pattern.count("/") and fnmatchcase(path, pattern)]
 
     def load(path: str) -> bytes:
+        if path not in tree.files:
+            raise InvalidInput("the repository has no such file")
         data = prefetched.pop(path, None) or next(tree.read([path], MAX_BYTES))[1]
         if isinstance(data, InvalidInput):
             raise data

@@ -122,3 +122,22 @@ async def test_a_repositorys_catalog_owns_its_code(take, ws, repository):
     assert (again.added, again.changed, again.removed) == (0, 0, 0)
     repository.commit({"catalog-info.yaml": None})
     assert (await take(repository.path)).removed == 6
+
+
+def test_a_definition_is_read_from_the_file_that_it_names(repository, read):
+    def api(name, target):
+        return entity("API", name, f"  owner: maps\n  definition:\n    $text: {target}\n")
+
+    catalog = api("tiles", "../specs/tiles.yml") + api("far", "../../secret.yml") + api("gone", "./gone.yml")
+    repository.commit({"maps/catalog-info.yaml": catalog, "specs/tiles.yml": "paths:\n  /hillshade: {}\n"})
+    write(repository.path.parent, {"secret.yml": "hunter2"})
+    for source in (
+        repository.path,
+        write(
+            repository.path.parent / "copy", {"maps/catalog-info.yaml": catalog, "specs/tiles.yml": "/hillshade: {}"}
+        ),
+    ):
+        found = read(source)
+        assert "/hillshade" in found.documents["api:default/tiles"].text
+        assert "hunter2" not in repr(found.items)
+        assert sum("was not read" in one for one in found.problems) == 2
