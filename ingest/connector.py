@@ -92,6 +92,7 @@ class Listed:
     by_service: bool = False  # It comes from the live API, so an older export or event cannot undo it.
     stated: bool = False  # The source reported the deletions explicitly, so they need no confirmation.
     spared_containers: frozenset[str] = frozenset()  # Containers that could not be listed. Their records stay.
+    spared: frozenset[Key] = frozenset()  # Records that the source still has, and that were not read again.
     anywhere: bool = False  # Also prunes any other origin that holds one of the yielded records.
 
     def covers(self, key: Key) -> bool:

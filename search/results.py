@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from graph.model.records import ChunkRecord, EdgeRecord, EntityRecord, PathRecord
+from graph.read.repo_paths import RepoPath
 from search.query.questions import Intent
 from search.query.search_filter import SearchFilter
 
@@ -59,6 +60,7 @@ class Hit:
 class SearchResult:
     hits: list[Hit] = field(default_factory=list)
     answers: list[PathRecord] = field(default_factory=list)
+    missing_paths: list[RepoPath] = field(default_factory=list)  # The question is about these, which do not exist.
     degraded: list[str] = field(default_factory=list)  # The parts of the search that it had to do without.
     intent: Intent = "general"
     has_more: bool = False

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 
 from graph.model.errors import InvalidInput, LimitExceeded
 from graph.model.records import Scope, When
+from graph.read.experts import Expert
 from graph.read.reader import Reader
 from graph.store import Graph
 from search.query.parser import parse
@@ -16,6 +17,7 @@ from search.ranking.entity_lookup import NamedEntities, look_up
 from search.ranking.expansion import Gain
 from search.ranking.fusion import Rankings
 from search.ranking.hydration import Hydration
+from search.ranking.people import topic_experts
 from search.ranking.retrievers import Retrievers
 from search.ranking.signals import SIGNALS, Scores
 from search.ranking.stages import Stages
@@ -47,6 +49,11 @@ class Searcher:
             parts = await _score(search)
             ids = await _page(search)
         return _result(search, ids, parts)
+
+    async def experts(self, scope: Scope, request: SearchRequest) -> list[Expert]:
+        """The people who know about the request's query."""
+        search = await self._parse(scope, request)
+        return await topic_experts(search, search.query, request.first)
 
     async def _parse(self, scope: Scope, request: SearchRequest) -> SearchState:
         if not 0 <= request.first <= MAX_HITS:
@@ -84,7 +91,9 @@ async def _retrieve(search: SearchState, reader: Reader) -> None:
 
     async def by_name() -> NamedEntities:
         with search.stages.timed("names"):
-            return await look_up(reader, query, request.as_of, uses_graph=request.mode != "knowledge")
+            return await look_up(
+                reader, search.walker.repo_paths, query, request.as_of, uses_graph=request.mode != "knowledge"
+            )
 
     search.rankings, search.named = await asyncio.gather(by_text(), by_name())
     search.records.remember(search.named.entities.values())
@@ -135,6 +144,7 @@ def _result(search: SearchState, ids: list[str], parts: dict[str, Scores]) -> Se
     return SearchResult(
         hits=[hit(id) for id in ids[: search.first]],
         answers=search.answers,
+        missing_paths=[one for one in search.named.paths if not one.exists],
         degraded=sorted(search.stages.degraded),
         intent=search.query.intent,
         has_more=_has_more(search, ids),

@@ -4,5 +4,8 @@ CREATE INDEX container_workspace IF NOT EXISTS FOR (n:Container) ON (n.workspace
 CREATE INDEX entity_container IF NOT EXISTS FOR (n:Entity) ON (n.workspace_id, n.container);
 CREATE INDEX evidence_container IF NOT EXISTS FOR (n:Evidence) ON (n.workspace_id, n.container);
 CREATE INDEX tombstone_origin IF NOT EXISTS FOR (n:Tombstone) ON (n.workspace_id, n.origin);
+CREATE CONSTRAINT repo_file_id IF NOT EXISTS FOR (n:RepoFile) REQUIRE n.id IS UNIQUE;
+CREATE INDEX repo_file_key IF NOT EXISTS FOR (n:RepoFile) ON (n.workspace_id, n.key);
+CREATE INDEX repo_file_repo IF NOT EXISTS FOR (n:RepoFile) ON (n.repo_id);
 CALL db.awaitIndexes(300);
 MATCH (w:Workspace) SET w.upgrade_from = 1;

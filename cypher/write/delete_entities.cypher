@@ -7,6 +7,7 @@ CALL (id) { MATCH (i:ReviewItem {from_id: id}) DELETE i }
 CALL (id) { MATCH (i:ReviewItem {to_id: id}) DELETE i }
 CALL (id) { MATCH (s:SqlRow {subject_id: id}) DELETE s }
 CALL (id) { MATCH (s:SqlRow {object_id: id}) DELETE s }
+CALL (e) { MATCH (f:RepoFile {repo_id: e.id}) WHERE e.type = 'repo' DELETE f }
 CALL (id) { MATCH (j:ExtractJob {id: id}) DELETE j }
 CALL (id) {
   MATCH (v:Version {document_id: id})

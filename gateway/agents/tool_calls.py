@@ -11,6 +11,7 @@ from pydantic import ValidationError
 from gateway.agents.tools import TOOLS, About, Arguments, Remember
 from gateway.graphql.builtin import Json, OperationFailed, read_operations, run_builtin
 from gateway.runtime.services import Services
+from graph.model.aliases import alias_key
 from graph.model.errors import InvalidInput, NotFound, ThroughlineError
 from graph.model.records import Scope
 
@@ -36,7 +37,13 @@ async def call_tool(services: Services, scope: Scope, name: str, given: Mapping[
     operation = type(arguments).__name__
     if isinstance(arguments, About):
         found = await ask("Find", id=arguments.name)
-        if not (matches := [found["entity"]] if found["entity"] else found["resolve"]):
+        matches = [found["entity"]] if found["entity"] else found["resolve"]
+        if not (found["entity"] or arguments.type) and _may_be_a_holder(arguments.name, matches):
+            paths = (await ask("FindPath"))["repositoryPaths"]
+            if paths and not paths[0]["exists"]:
+                return {"missingPaths": paths}
+            matches = [one["holder"] for one in paths] or matches
+        if not matches:
             kind = f" of the type {arguments.type!r}" if arguments.type else ""
             cure = "leave the type out, or try" if arguments.type else "try"
             raise NotFound(f"nothing{kind} has the name {arguments.name[:200]!r}; {cure} the search tool")
@@ -48,6 +55,11 @@ async def call_tool(services: Services, scope: Scope, name: str, given: Mapping[
         (result,) = (await ask(operation)).values()
     brief: Json = _without_nulls(result)
     return brief
+
+
+def _may_be_a_holder(name: str, matches: list[Json]) -> bool:
+    """Whether the name found nothing, or only the component around a path."""
+    return not matches or alias_key(name).startswith(f"{alias_key(matches[0]['name'])}/")
 
 
 def _arguments(tool: type[Arguments], given: Mapping[str, Any]) -> Arguments:

@@ -47,7 +47,11 @@ def _show_search(result: Result) -> None:
             say(f"    {_fact(relationship)}")
             if relationship["quote"]:
                 say(f"      > {one_line(relationship['quote'])}")
-    if result["answers"]:
+    for missing in result["missingPaths"]:
+        say(f"{one_line(missing['repository']['name'])} has no path {one_line(missing['path'])}.")
+        if owners := missing["wouldBeOwnedBy"]:
+            say(f"    If it did, it would be owned by {one_line(', '.join(owners))}.")
+    if result["answers"] or result["missingPaths"]:
         say()
     for rank, hit in enumerate(result["hits"], 1):
         say(f"{rank:>2}. {_named(hit['entity'])}")
@@ -60,7 +64,7 @@ def _show_search(result: Result) -> None:
             say(f"    because {_fact(relationship)}")
         if "explanation" in hit:
             _show_explanation(hit["score"], hit["explanation"])
-    if not result["hits"] and not result["answers"]:
+    if not (result["hits"] or result["answers"] or result["missingPaths"]):
         say("Nothing found.")
     if "timings" in result:
         spent = ", ".join(f"{stage} {milliseconds:.0f}" for stage, milliseconds in result["timings"].items())

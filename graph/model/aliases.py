@@ -11,17 +11,19 @@ MODEL = "llm"  # A name that a language model read in a text. Never identifies, 
 
 EMAIL = "email"
 GITHUB = "github"  # A login or "org/team"; a leading @ is ignored.
+GITLAB = "gitlab"  # A username or "group/subgroup".
 ITEM = "item"  # An issue or pull request with its repository: "github.com/owner/repo#12".
 TICKET = "ticket_key"  # "ENG-42"
 COMMIT = "commit"  # A whole hash.
 URL = "url"
 REPO_URL = "repo_url"  # A normalised remote: "github.com/owner/repo".
+PACKAGE = "package"  # A published package with its ecosystem: "npm:react".
 REF = "ref"  # Any other name that is unique in a workspace, such as a file with its origin.
 
 # People, or teams, that share one of these are the same. Sources add theirs with `register_account_types`.
-ACCOUNT_TYPES = {EMAIL, GITHUB, "handle"}
+ACCOUNT_TYPES = {EMAIL, GITHUB, GITLAB, "handle"}
 # Old links go on using these after a move, so one that its source no longer gives is kept, as a former address.
-ADDRESS_TYPES = frozenset({ITEM, TICKET, COMMIT, URL, REPO_URL, REF})
+ADDRESS_TYPES = frozenset({ITEM, TICKET, COMMIT, URL, REPO_URL, PACKAGE, REF})
 # A placeholder is resolved to the entity that has one of these.
 IDENTIFYING_TYPES = ACCOUNT_TYPES | ADDRESS_TYPES
 

@@ -94,6 +94,8 @@ class Claim:
     standing: bool = False
     relation: str | None = None  # The source's own name for a RELATES_TO that has a direction.
     optional: bool = False  # If the ontology does not allow it, it is skipped silently.
+    weight: float | None = None
+    metadata: Mapping[str, Any] | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -136,6 +138,7 @@ class DocumentDraft:
     aliases: tuple[Alias, ...] = ()
     ceded_aliases: tuple[Alias, ...] = ()  # Aliases of its earlier states that now name another document.
     claims: tuple[Claim, ...] = ()
+    restates: bool = False  # Its claims cover the past too, so those of the earlier versions are retracted.
 
 
 @dataclass(frozen=True, slots=True)

@@ -19,8 +19,12 @@ from graph.model.errors import InvalidInput
 
 ID_LENGTH = 32
 TAG_LENGTH = 12
-# The last fields of an EntityDraft and of an Assertion, as they are encoded when not set.
-_ADDED_SINCE_FORMAT_1 = (b',"audience":null,"container":null,"all_aliases":false}', b',"container":null}')
+# The last fields of an EntityDraft, an Assertion and a Claim, as they are encoded when not set.
+_ADDED_SINCE_FORMAT_1 = (
+    b',"audience":null,"container":null,"all_aliases":false}',
+    b',"container":null}',
+    b',"weight":null,"metadata":null}',
+)
 
 
 def _plain(value: object) -> object:

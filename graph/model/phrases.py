@@ -19,8 +19,6 @@ _ASCII_WORD = re.compile(r"[a-zA-Z0-9]+")
 _QUALIFIER = re.compile(r"(?<=\S)\s+\([^()]*\)\s*$")
 _LETTER = re.compile(r"[^\W\d_]")
 
-# These aliases are found through links and look-ups, not in prose.
-_CODES = frozenset({aliases.ITEM, aliases.TICKET, aliases.COMMIT, aliases.URL, aliases.REPO_URL, aliases.REF})
 _UNNAMED = frozenset({"commit", "message", "statement", "belief"})  # Their titles are only their first words.
 
 
@@ -48,7 +46,7 @@ def unqualified(name: str) -> str:
 
 def phrase_of(alias_type: str, value: str, entity_type: str) -> str | None:
     """The phrase by which a text would mention an alias. None for an alias that prose does not use."""
-    if alias_type in _CODES or entity_type in _UNNAMED or len(value) > MOST_WORDS * LONGEST_WORD:
+    if alias_type in aliases.ADDRESS_TYPES or entity_type in _UNNAMED or len(value) > MOST_WORDS * LONGEST_WORD:
         return None
     found = [word.folded for word in words_of(unqualified(value))]
     phrase = " ".join(found)

@@ -10,6 +10,7 @@ from graph.model.audiences import admits
 
 T = TypeVar("T")
 
+Credits = Mapping[str, float]  # What each piece of work counts for, from 0 to 1, by its id.
 Role = Literal["reader", "writer", "admin"]
 ROLES: tuple[Role, ...] = ("reader", "writer", "admin")  # Each may do all that those before it may.
 
@@ -316,15 +317,6 @@ class Step:
 class Hop:
     steps: list[Step]
     truncated: bool
-
-
-@dataclass(frozen=True, slots=True)
-class Work:
-    """A person's authorship or review of something, and when that was."""
-
-    edge: EdgeRecord
-    person: EntityRecord
-    at: int
 
 
 @dataclass(frozen=True, slots=True)

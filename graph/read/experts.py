@@ -2,21 +2,23 @@
 
 import json
 import re
-from collections import defaultdict
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, replace
+from itertools import islice
 
-from graph.model.records import EdgeRecord, EntityRecord, Work
-from graph.model.times import DAY
+from graph.model import times
+from graph.model.records import Credits, EdgeRecord, EntityRecord, entity_record
+from graph.read.repo_paths import PathChange
 from graph.read.traversal import Walker, everything, spread
 
-HALF_LIFE = 180 * DAY
-WEIGHTS = {"AUTHORED_BY": 1.0, "REVIEWED_BY": 0.5}
+HALF_LIFE = 365 * times.DAY
+FLOOR = 0.2  # What old work keeps, so that one recent fix does not outrank whoever wrote a quiet folder.
+WEIGHTS = {"AUTHORED_BY": 1.0, "REVIEWED_BY": 0.25}
 PART_TYPES = ("component", "service", "repo", "project", "ticket")
 PART_DEPTH = 6
 MOST_PARTS = 200
-EDGES_SCANNED = 50_000  # In search of the most recent work.
-WORKS_COUNTED = 2000
+EDGES_SCANNED = 200_000  # In search of the most recent work.
+WORKS_COUNTED = 10_000
 EXAMPLES = 5
 
 _BOT = re.compile(r"\[bot\]|(?:^|[-_ ])(?:ro)?bot$|^@?(?:dependabot|renovate(?:bot)?|github-actions)\b", re.IGNORECASE)
@@ -39,28 +41,25 @@ def is_bot(person: EntityRecord) -> bool:
 async def experts(ids: Iterable[str], walker: Walker, first: int) -> dict[str, list[Expert]]:
     parts = await spread(ids, walker.along(("PART_OF",), "in", PART_TYPES), everything, PART_DEPTH, MOST_PARTS)
     groups = {id_: [id_, *(path.end_id for path in paths)] for id_, paths in parts.items()}
-    return {
-        id_: rank(work)[:first] for id_, work in (await walker.work_on(groups, EDGES_SCANNED, WORKS_COUNTED)).items()
-    }
+    return await ranked(await walker.work_on(groups, EDGES_SCANNED, WORKS_COUNTED), walker, first)
 
 
-def rank(work: Iterable[Work]) -> list[Expert]:
-    by_person: dict[str, list[Work]] = defaultdict(list)
-    for one in sorted(work, key=lambda one: (-one.at, one.edge.id)):
-        by_person[one.person.id].append(one)
-    people = [done for done in by_person.values() if not is_bot(done[0].person)]
-    latest = max((done[0].at for done in people), default=0)
+def credits_of(changes: Iterable[PathChange]) -> Credits:
+    return dict(islice(((one.commit_id, one.credit) for one in changes if one.credit), WORKS_COUNTED))
 
-    def worth(done: list[Work]) -> float:
-        return sum(
-            WEIGHTS[one.edge.relationship_type] * one.edge.confidence * 0.5 ** ((latest - one.at) / HALF_LIFE)
-            for one in done
+
+async def ranked(work: Mapping[str, Credits], walker: Walker, first: int) -> dict[str, list[Expert]]:
+    """The people behind each group of work, best first."""
+    now, found = min(walker.as_of, times.now()), {}
+    scored = await walker.workers(work, weights=WEIGHTS, halfLife=HALF_LIFE, floor=FLOOR, now=now, examples=EXAMPLES)
+    for id_, rows in scored.items():
+        everyone = (
+            Expert(entity_record(person), score, count - reviewed, reviewed, last, list(map(EdgeRecord.of, edges)))
+            for person, score, count, reviewed, last, edges in rows
         )
-
-    total = sum(map(worth, people)) or 1.0
-    found = []
-    for done in people:
-        reviewed = sum(one.edge.relationship_type == "REVIEWED_BY" for one in done)
-        examples = [one.edge for one in done[:EXAMPLES]]
-        found.append(Expert(done[0].person, worth(done) / total, len(done) - reviewed, reviewed, done[0].at, examples))
-    return sorted(found, key=lambda expert: (-expert.score, expert.person.id))
+        people = sorted(
+            (one for one in everyone if not is_bot(one.person)), key=lambda one: (-one.score, one.person.id)
+        )
+        total = sum(one.score for one in people) or 1.0
+        found[id_] = [replace(one, score=one.score / total) for one in people[:first]]
+    return found

@@ -59,7 +59,9 @@ class Listings(Scoped):
     async def all_statements(self) -> AsyncIterator[StatementRecord]:
         """Every statement, including archived ones."""
         after = "statement "
-        while rows := await self._read("read/entity_page", after=after, before="statement!", limit=EXPORT_PAGE):
+        while rows := await self._read(
+            "read/entity_page", after=after, before="statement!", limit=EXPORT_PAGE, placeholders=True
+        ):
             for row in rows:
                 if "stance" in row["entity"]:
                     yield StatementRecord.of(row["entity"])

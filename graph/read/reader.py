@@ -42,19 +42,23 @@ class Reader(SqlRows):
         rows = await self._read("read/entities", ids=list(ids))
         return {row["id"]: entity_record(row["entity"]) for row in rows}
 
-    async def entity_page(self, type_: str | None, first: int, after: str | None) -> Page[EntityRecord]:
+    async def entity_page(
+        self, type_: str | None, first: int, after: str | None, placeholders: bool = False
+    ) -> Page[EntityRecord]:
         bounds = _sort_range(type_)
         bounds["after"] = max(bounds["after"], after or "")
-        rows = await self._read("read/entity_page", limit=first + 1, **bounds)
+        rows = await self._read("read/entity_page", limit=first + 1, placeholders=placeholders, **bounds)
         return Page.of([(row["entity"], row["entity"]["sort_key"]) for row in rows], first, entity_record)
 
-    async def entity_count(self, type_: str | None) -> Count:
-        (row,) = await self._read("read/entity_count", limit=COUNT_CAP + 1, **_sort_range(type_))
+    async def entity_count(self, type_: str | None, placeholders: bool = False) -> Count:
+        (row,) = await self._read(
+            "read/entity_count", limit=COUNT_CAP + 1, placeholders=placeholders, **_sort_range(type_)
+        )
         return Count.up_to(COUNT_CAP, row["entities"])
 
     async def totals(self) -> tuple[int, int]:
-        """How many entities there are, and how many of them are documents."""
-        (row,) = await self._read("read/entity_count", limit=2**31 - 1, **_sort_range(None))
+        """How many entities there are without the placeholders, and how many of them are documents."""
+        (row,) = await self._read("read/entity_count", limit=2**31 - 1, placeholders=False, **_sort_range(None))
         return row["entities"], row["documents"]
 
     async def relationship_total(self) -> int:

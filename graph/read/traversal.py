@@ -12,6 +12,7 @@ from graph.model import times
 from graph.model.ontology import load_ontology
 from graph.model.records import (
     Count,
+    Credits,
     EdgeRecord,
     EntityRecord,
     Hop,
@@ -20,12 +21,12 @@ from graph.model.records import (
     Scope,
     Step,
     When,
-    Work,
     entity_record,
 )
 from graph.model.roles import Role
 from graph.model.times import DAWN, FOREVER
 from graph.read.hubs import HUB_EDGES, Hubs, sides
+from graph.read.repo_paths import RepoPaths
 
 FAN_OUT = 500  # Edges read from one node in one hop.
 FRONTIER = 500  # Nodes that one walk goes on from in one hop.
@@ -68,6 +69,7 @@ class Walker(Scoped):
         self._hubs = hubs
         self.known_at = FOREVER if when.known_at is None else when.known_at
         self.as_of = next(at for at in (when.as_of, when.known_at, times.now()) if at is not None)
+        self.repo_paths = RepoPaths(database, scope, when.as_of)
 
     async def hop(
         self,
@@ -220,15 +222,21 @@ class Walker(Scoped):
         )
         return [EdgeRecord.of(row["edge"]) for row in rows]
 
-    async def work_on(self, groups: Mapping[str, Sequence[str]], scan: int, limit: int) -> dict[str, list[Work]]:
-        """Who wrote or reviewed the most recent work on each group of entities."""
+    async def work_on(self, groups: Mapping[str, Sequence[str]], scan: int, limit: int) -> dict[str, Credits]:
+        """The latest work on each group of entities."""
         rows = await self._read(
             "walk/work", parts=list(groups.items()), scan=scan, limit=limit, asOf=self.as_of, knownAt=self.known_at
         )
-        return {
-            row["id"]: [Work(EdgeRecord.of(edge), entity_record(person), at) for edge, person, at in row["work"]]
-            for row in rows
-        }
+        return {row["id"]: dict(row["work"]) for row in rows}
+
+    async def credits(self, ids: Iterable[str]) -> Credits:
+        return {row["id"]: row["credit"] for row in await self._read("walk/credits", ids=list(ids), asOf=self.as_of)}
+
+    async def workers(self, work: Mapping[str, Credits], **scoring: Any) -> dict[str, list[list[Any]]]:
+        """The rows of those who wrote or reviewed each group of work. See `graph.read.experts`."""
+        groups = [(id_, list(credits.items())) for id_, credits in work.items()]
+        rows = await self._read("walk/workers", work=groups, asOf=self.as_of, knownAt=self.known_at, **scoring)
+        return {row["id"]: row["people"] for row in rows}
 
     def along(self, types: Sequence[str], direction: Direction, far_types: Sequence[str] | None = None) -> Expand:
         async def expand(frontier: list[str]) -> dict[str, list[Step]]:

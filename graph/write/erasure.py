@@ -109,6 +109,7 @@ async def erase_source_part(write: Write, origin: str | None, source: str | None
     if len(evidence) == PART * 4:
         return 0
     erased = await erase_entities(write, [one.id for one in entities if one.version_id or one.text])
+    await write.each("repo_files/delete_all", "ids", (one.id for one in entities if one.type == "repo"))
     for entity in entities:
         if entity.id not in erased:
             # A person or a component stays for as long as evidence from elsewhere names it.

@@ -131,7 +131,9 @@ def claim_evidence(
         _cite(evidence, document, version.id, claim.span, chunks)
         evidence.audience, evidence.proposed = readers, band == "proposed" or None
         evidence.standing, evidence.held = (True, None) if claim.standing else (None, version.held)
-        _complete(write, evidence, ends, version.updated_at, _CLAIM_ID)
+        evidence.weight, evidence.metadata_json = claim.weight, to_json(claim.metadata) if claim.metadata else None
+        details = () if claim.weight is None and not claim.metadata else ("weight", "metadata_json")
+        _complete(write, evidence, ends, version.updated_at, _CLAIM_ID + details)
         made[evidence.id] = evidence
     return made
 

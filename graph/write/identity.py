@@ -51,6 +51,7 @@ def _rank(entity: EntityRow) -> tuple[object, ...]:
     """The sort key by which the first of a set of tied entities is the canonical one."""
     return (
         bool(entity.placeholder),
+        entity.type == "package",
         entity.audience is not None,
         entity.removed_at is not None,
         not has_own_content(entity),
@@ -95,9 +96,19 @@ def _ties(alias_type: str, holdings: Sequence[Holding]) -> Iterator[tuple[Entity
         for type_ in ("person", "team"):
             same = [entity for entity in real if entity.type == type_]
             yield from ((same[0], entity) for entity in same[1:])
+    if alias_type == aliases.PACKAGE:
+        yield from _publisher_ties(real)
     if alias_type == aliases.REF:  # A goal has no other id that sources share.
         goals = [entity for entity in real if entity.type == "goal"]
         yield from ((goals[0], entity) for entity in goals[1:])
+
+
+def _publisher_ties(holders: Sequence[EntityRow]) -> Iterator[tuple[EntityRow, EntityRow]]:
+    """Ties a package to the component that publishes it, if only one does. A public one stays public."""
+    publishers = [one for one in holders if one.type != "package" and one.removed_at is None]
+    for package in holders if len(publishers) == 1 else ():
+        if package.type == "package" and (package.audience or not publishers[0].audience):
+            yield publishers[0], package
 
 
 def canonical_ids(

@@ -12,9 +12,12 @@ NAME_LENGTH = 255
 _SIGNATURE = re.compile(r"([^<>]*)<([^<>]*)>")
 _EMAIL = re.compile(r"[^@\s<>]+@[^@\s<>]+")
 _NOREPLY = re.compile(r"(?:\d+\+)?([^@+]+)@users\.noreply\.github\.com", re.IGNORECASE)
+_GITLAB_NOREPLY = re.compile(r"\d+-([^@]+)@users\.noreply\.gitlab\.com", re.IGNORECASE)
 _BOT = re.compile(
-    r"\[bot\]|(?:^|[-_. ])(?:ro)?bot$|^(?:dependabot|renovate(?:bot)?|github[- ]actions?|greenkeeper|bors|mergify)$"
+    r"\[bot\]|(?:^|[-_. ])(?:ro)?bot$"
+    r"|^(?:dependabot|renovate(?:bot)?|github[- ]actions?|greenkeeper|bors|mergify|copilot|cursor ?agent)$"
 )
+_ASSISTANTS = frozenset({"noreply@anthropic.com", "noreply@openai.com", "copilot@github.com", "cursoragent@cursor.com"})
 
 
 class Signature(NamedTuple):
@@ -44,7 +47,7 @@ class Signature(NamedTuple):
         name, mailbox = self.name.lower(), self.email.lower().partition("@")[0]
         if name.endswith(" bot"):
             return "bot" in mailbox and "." not in mailbox
-        return bool(_BOT.search(name)) or "[bot]" in mailbox or mailbox == "bot"
+        return bool(_BOT.search(name)) or "[bot]" in mailbox or mailbox == "bot" or self.email.lower() in _ASSISTANTS
 
     def author(self) -> Author:
         return Author(id=self.email.lower() or None, display_name=self.name or self.email or None, handle=self.login)
@@ -56,6 +59,8 @@ def person(signature: Signature, source: str, origin: str) -> EntityDraft:
     known = [Alias(aliases.EMAIL, signature.email.lower())] if _EMAIL.fullmatch(signature.email) else []
     if signature.login:
         known.append(Alias(aliases.GITHUB, signature.login))
+    if username := _GITLAB_NOREPLY.fullmatch(signature.email):
+        known.append(Alias(aliases.GITLAB, username[1]))
     source_id = str(signature).lower() if signature.email else f"{origin}:{signature.name.lower()}"
     name = (signature.name or signature.email)[:NAME_LENGTH]
     return EntityDraft(
@@ -65,6 +70,15 @@ def person(signature: Signature, source: str, origin: str) -> EntityDraft:
 
 def github_account(handle: str) -> EntityDraft:
     """The user `@login` or the team `@org/team`."""
+    return _account(aliases.GITHUB, handle)
+
+
+def gitlab_account(handle: str) -> EntityDraft:
+    """The user `@name` or the group `@group/subgroup`. A top-level group is written like a user, and taken for one."""
+    return _account(aliases.GITLAB, handle)
+
+
+def _account(service: str, handle: str) -> EntityDraft:
     handle = handle.removeprefix("@")
-    key = Key("team" if "/" in handle else "person", "github", handle.lower())
-    return EntityDraft(key, f"@{handle}", (Alias(aliases.GITHUB, handle),))
+    key = Key("team" if "/" in handle else "person", service, handle.lower())
+    return EntityDraft(key, f"@{handle}", (Alias(service, handle),))

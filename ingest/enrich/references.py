@@ -10,6 +10,7 @@ MAX_REFERENCES = 200  # For one text. Release notes can list thousands; closing 
 
 _NUMBER = r"[1-9][0-9]{0,8}(?!\w)"
 _HINT = re.compile(r"(?:#|gh-|/issues/|/pull/)[1-9]", re.IGNORECASE)
+_REVERT = re.compile(r"(?:[\w/-]{1,30}(?:\([^)]{0,40}\))?: )?(?:revert(?:s|ed)?\b|reapply \")", re.IGNORECASE)
 # Every repeat is bounded or consumes what it reads, which keeps the scan linear.
 _REFERENCE = re.compile(
     rf"""
@@ -26,6 +27,10 @@ _REFERENCE = re.compile(
     """,
     re.VERBOSE | re.IGNORECASE,
 )
+
+
+def is_revert(subject: str) -> bool:
+    return bool(_REVERT.match(subject))
 
 
 def item_claims(text: str, repository: str, *, may_resolve: bool = True) -> list[Claim]:

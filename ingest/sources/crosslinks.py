@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from graph.model import aliases
 from graph.model.drafts import Alias, Claim, DocumentDraft, Placeholder
+from ingest.enrich.references import is_revert
 from ingest.parse.markdown import Span, prose
 from ingest.sources.registry import load_sources
 
@@ -56,7 +57,7 @@ def link_claim(target: Target, span: Span | None, type_: str = "REFERENCES") -> 
 def with_links(draft: DocumentDraft) -> DocumentDraft:
     """Adds a claim for each item that the text names and that the document's connector has not linked it to.
 
-    A commit that names a ticket IMPLEMENTS it. For pull requests, the connector makes that claim itself.
+    A commit that names a ticket IMPLEMENTS it, unless it is a revert. For pull requests, the connector decides.
     """
     known = [*draft.aliases, Alias(aliases.URL, draft.url or "")]
     known += [claim.end.alias for claim in draft.claims if claim.start is None and isinstance(claim.end, Placeholder)]
@@ -67,10 +68,9 @@ def with_links(draft: DocumentDraft) -> DocumentDraft:
             seen.add(key)
             found.append((target, span))
     found.sort(key=lambda one: one[0].alias.type == aliases.URL)
+    implements = draft.key.type == "commit" and not is_revert(draft.title)
     claims = (
-        link_claim(
-            target, span, "IMPLEMENTS" if (draft.key.type, target.type) == ("commit", "ticket") else "REFERENCES"
-        )
+        link_claim(target, span, "IMPLEMENTS" if implements and target.type == "ticket" else "REFERENCES")
         for target, span in found[:MAX_LINKS]
     )
     return replace(draft, claims=(*draft.claims, *claims)) if found else draft

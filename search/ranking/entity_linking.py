@@ -76,10 +76,20 @@ def subjects(question: Question, aliases: Aliases) -> list[EntityRecord]:
     """The entities that fit the most literal reading of the subject that fits any."""
     for name in question.names:
         if matches := aliases.get(alias_key(name)):
-            # Of several: the kind that was named, a thing before a page about it, a whole name before a last part.
-            fits = [(m.entity.type != question.kind, bool(m.entity.version_id), m.alias_type == SHORT) for m in matches]
+            fits = [_fit(question, match) for match in matches]
             return [match.entity for match, fit in zip(matches, fits, strict=True) if fit == min(fits)]
     return []
+
+
+def _fit(question: Question, match: AliasMatch) -> tuple[bool, ...]:
+    """The least is best: the kind that was named, a thing before a page about it, a whole name before a last part.
+
+    An outside package comes after the workspace's own things, unless it is asked by its whole name what depends on it.
+    """
+    entity, is_short = match.entity, match.alias_type == SHORT
+    is_outside = entity.type == "package"
+    is_kind = entity.type == question.kind or (is_outside and question.kind == "component")
+    return not is_kind, bool(entity.version_id), is_outside and question.ask != "dependents", is_short, is_outside
 
 
 def _whole_keys(query: Query) -> list[str]:

@@ -7,6 +7,7 @@ from typing import Literal, NamedTuple
 from search.ranking import bridges, expansion, fusion
 from search.ranking.expansion import Gain, Route
 from search.ranking.graph_answers import answer
+from search.ranking.people import experts_without_entity
 from search.ranking.reranking import LOADING_SECONDS, rerank
 from search.ranking.state import SearchState
 
@@ -47,7 +48,9 @@ async def _graph(search: SearchState) -> Scores:
     if search.request.mode == "knowledge":
         return {}
     scores, named, stages = search.scores, search.named, search.stages
-    if search.query.question and named.subjects:
+    if search.query.question and search.query.question.ask == "experts":
+        search.answers = await stages.graph("experts", experts_without_entity(search), [])
+    if search.query.question and named.subjects and not search.answers:
         walking = answer(search.walker, search.query.question, named.subjects, max(MIN_ANSWERS, search.first))
         search.answers = await stages.graph("answers", walking, [])
     # Once a question has its answer, the owners or dependents of other hits would only mislead.

@@ -17,6 +17,7 @@ from gateway.graphql.schema.permissions import require_roles
 from gateway.graphql.schema.precision import PrecisionMutation, PrecisionQuery
 from gateway.graphql.schema.queries import CoreQuery
 from gateway.graphql.schema.references import Subgraph
+from gateway.graphql.schema.repo_paths import RepositoryPathQuery
 from gateway.graphql.schema.retrievals import RetrievalQuery
 from gateway.graphql.schema.review import ReviewMutation, ReviewQuery
 from gateway.graphql.schema.search import SearchQuery
@@ -31,6 +32,7 @@ QUERIES = (
     SuggestQuery,
     AnswerQuery,
     CoreQuery,
+    RepositoryPathQuery,
     ExplorationQuery,
     BeliefQuery,
     StatementQuery,

@@ -15,10 +15,10 @@ from graph.read import experts
 class Expert:
     person: LazyEntity
     score: float = strawberry.field(
-        description="Their share of the work, 0 to 1. Work counts half as much every 180 days."
+        description="Their share of the work, 0 to 1. Work counts half as much with each year, down to a fifth."
     )
     authored: int
-    reviewed: int = strawberry.field(description="A review counts half as much as authorship.")
+    reviewed: int = strawberry.field(description="A review counts a quarter as much as authorship.")
     last_active_at: datetime
     relationships: list[Relationship] = strawberry.field(description="Their five latest authorships or reviews.")
 

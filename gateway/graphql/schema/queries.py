@@ -1,5 +1,6 @@
 """The root fields that look things up."""
 
+from datetime import datetime
 from typing import Annotated
 
 import strawberry
@@ -13,6 +14,7 @@ from gateway.graphql.schema.permissions import root_field
 from gateway.graphql.schema.relationships import Relationship
 from gateway.graphql.schema.sql_rows import own_id
 from gateway.graphql.schema.status import Status
+from graph.model import times
 from graph.model.ontology import entity_type_name
 from graph.read.sql_rows import OF_EDGES
 
@@ -55,16 +57,33 @@ class CoreQuery:
     @root_field(
         "reader",
         description='By any alias, in any case: a name, handle, email, path, URL, ticket key, short hash or "#123". '
-        "Best match first. A path that is nobody's alias gives the component that holds it.",
+        "Best match first. A path that is nobody's alias gives the component that holds it, even if the "
+        "repository has no such path; `repositoryPaths` tells.",
     )
-    async def resolve(self, info: Info, name: str, type: EntityType = None, first: int = 10) -> list[Entity]:
-        found = await info.context.reader.resolve(name, _type(type), info.context.page_size(first))
+    async def resolve(
+        self,
+        info: Info,
+        name: str,
+        type: EntityType = None,
+        first: int = 10,
+        as_of: Annotated[datetime | None, strawberry.argument(description="Also find what was removed since.")] = None,
+    ) -> list[Entity]:
+        found = await info.context.reader.resolve(
+            name, _type(type), info.context.page_size(first), times.instant(as_of)
+        )
         return [Entity.of(record) for record in found]
 
     @root_field("reader", description="By type, then name.")
     async def entities(
-        self, info: Info, type: EntityType = None, first: int = 20, after: After = None
+        self,
+        info: Info,
+        type: EntityType = None,
+        first: int = 20,
+        after: After = None,
+        include_placeholders: Annotated[
+            bool, strawberry.argument(description="Also list what is linked to but has not been imported.")
+        ] = False,
     ) -> Connection[Entity]:
-        reader, position = info.context.reader, decode_cursor(after, str)
-        page = await reader.entity_page(_type(type), info.context.page_size(first), position[0] if position else None)
-        return connection(page, Entity.of, after, lambda: reader.entity_count(_type(type)))
+        reader, position, size = info.context.reader, decode_cursor(after, str), info.context.page_size(first)
+        page = await reader.entity_page(_type(type), size, position[0] if position else None, include_placeholders)
+        return connection(page, Entity.of, after, lambda: reader.entity_count(_type(type), include_placeholders))

@@ -5,7 +5,7 @@ from typing import Annotated
 
 import strawberry
 
-from gateway.graphql.schema.arguments import After
+from gateway.graphql.schema.arguments import After, AsOf
 from gateway.graphql.schema.beliefs import Belief
 from gateway.graphql.schema.browse import Filter, Highlight, SearchFacets, narrowed
 from gateway.graphql.schema.connections import PageInfo
@@ -14,9 +14,11 @@ from gateway.graphql.schema.conversion import from_record
 from gateway.graphql.schema.documents import Chunk, Document
 from gateway.graphql.schema.entities import Entity
 from gateway.graphql.schema.enums import SearchMode
+from gateway.graphql.schema.experts import Expert
 from gateway.graphql.schema.explanation import HitExplanation, SearchIntent, StageTiming
 from gateway.graphql.schema.permissions import root_field
 from gateway.graphql.schema.relationships import Path, Relationship, paths
+from gateway.graphql.schema.repo_paths import RepositoryPath
 from gateway.graphql.schema.search_cursors import page_info, resumed
 from gateway.graphql.schema.statements import Statement
 from gateway.runtime.retrieval import search_for
@@ -83,6 +85,9 @@ class SearchResult:
     id: strawberry.ID | None = strawberry.field(description="For `giveFeedback`. Null if the search was not logged.")
     hits: list[SearchHit] = strawberry.field(description="Best first, one for each entity.")
     answers: list[Path] = strawberry.field(description="What answers an ownership, dependency or alignment question.")
+    missing_paths: list[RepositoryPath] = strawberry.field(
+        description="The question is about this path, which the repository does not have. So it has no answers."
+    )
     degraded: list[str] = strawberry.field(description="The parts of the search that failed, were late or are absent.")
     intent: SearchIntent
     reranked: bool
@@ -122,6 +127,7 @@ class SearchQuery:
             result,
             hits=[SearchHit(hit=hit, query=parsed) for hit in result.hits],
             answers=paths(result.answers),
+            missing_paths=[RepositoryPath(record=one, as_of=as_of) for one in result.missing_paths],
             timings=[StageTiming(stage=stage, milliseconds=spent) for stage, spent in result.timings.items()],
             page_info=page_info(request, result),
             request=request,
@@ -133,3 +139,16 @@ class SearchQuery:
         searcher = context.services.search.searcher
         hits = await similar(searcher, context.scope, id, context.page_size(first), narrowed(filter))
         return [SearchHit(hit=hit, query=parse("")) for hit in hits]
+
+    @root_field(
+        "reader",
+        description="Who knows about a topic: the authors and reviewers of the documents with its words, best first.",
+    )
+    async def experts(
+        self, info: Info, topic: str, first: int = 10, as_of: AsOf = None, filter: Filter = None
+    ) -> list[Expert]:
+        context = info.context
+        request = SearchRequest(
+            topic, first=context.page_size(first), as_of=times.instant(as_of), filter=narrowed(filter)
+        )
+        return [Expert.of(one) for one in await context.services.search.searcher.experts(context.scope, request)]

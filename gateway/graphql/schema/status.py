@@ -59,7 +59,9 @@ class Status:
     async def documents(self, info: Info) -> int:
         return (await _once(info, info.context.reader.totals))[1]
 
-    @strawberry.field(description="Documents included. Entities that were merged count once.")
+    @strawberry.field(
+        description="Documents included. Entities that were merged count once, and placeholders not at all."
+    )
     async def entities(self, info: Info) -> int:
         return (await _once(info, info.context.reader.totals))[0]
 

@@ -5,6 +5,7 @@ from collections.abc import Collection, Iterable
 from dataclasses import replace
 
 from graph.model import aliases
+from graph.model.drafts import DocumentDraft
 from graph.model.rows import EvidenceRow, VersionRow
 from graph.write.access.containers import load_containers
 from graph.write.documents.update import DocumentUpdate
@@ -31,7 +32,8 @@ async def write_evidence(write: Write, documents: list[DocumentUpdate]) -> None:
         versions = {version.id: version for version in document.history.versions}
         made: dict[str, EvidenceRow] = {}
         for id_ in document.fresh_claims:
-            made |= claim_evidence(write, document.id, versions[id_], document.drafts[id_], document.chunks[id_])
+            draft = _backdated(document.drafts[id_]) if len(versions) > 1 else document.drafts[id_]
+            made |= claim_evidence(write, document.id, versions[id_], draft, document.chunks[id_])
         wrong = _corrected_aliases(write, document, [*old[document.id].values(), *made.values()])
         for id_, evidence in made.items():
             if id_ not in old[document.id] or old[document.id][id_].retracted_at is not None:
@@ -39,6 +41,17 @@ async def write_evidence(write: Write, documents: list[DocumentUpdate]) -> None:
                 old[document.id].pop(id_, None)
         for id_, evidence in old[document.id].items():
             _revise(write, document, versions[evidence.version_id or ""], evidence, made.get(id_), wrong)
+
+
+def _backdated(draft: DocumentDraft) -> DocumentDraft:
+    """A state that restates the past makes its undated claims from when it occurred, as a first version does."""
+    if not draft.restates or (at := draft.occurred_at) is None:
+        return draft
+    claims = (
+        replace(one, since=at) if one.since is None and (one.until is None or at < one.until) else one
+        for one in draft.claims
+    )
+    return replace(draft, claims=tuple(claims))
 
 
 def _revise(
@@ -54,7 +67,8 @@ def _revise(
     if evidence.held:
         revised.held = version.held
     if evidence.asserted_by == document.id:
-        if version.id in document.fresh_claims and not again:
+        is_restated = any(document.drafts[id_].restates for id_ in document.fresh_claims)
+        if (version.id in document.fresh_claims or is_restated) and not again:
             revised.retracted_at = evidence.retracted_at or write.now
         revised.alias_ids = _supported_aliases(write, evidence, again or evidence, wrong)
     save_revised(write, evidence, revised)

@@ -180,6 +180,20 @@ async def suggest_merges(write: Write) -> None:
     await _replace_items(write, {item.id: item for item in settled}, new)
 
 
+async def suggest_pairs(write: Write, reasons: Mapping[tuple[str, str], str], source_id: str) -> None:
+    """Suggest merging these pairs of people, to those who may read the entity whose files hinted at it."""
+    ids = {id_ for pair in reasons for id_ in pair}
+    await write.load([source_id])
+    by_pair, new = await _suggestions(write, ids), {}
+    for (one, other), reason in reasons.items() if write.entities[source_id] else ():
+        pair = frozenset(write.canonical(id_).id for id_ in (one, other) if write.entities[id_])
+        if len(pair) == 2 and pair not in by_pair:
+            item = _item(write, _merge_id(one, other), "merge", one, other)
+            item.reason, item.audience = reason, write.entity(source_id).audience
+            by_pair[pair], new[item.id] = [item], item
+    await _replace_items(write, {}, new)
+
+
 async def close_suggestions(write: Write, one: str, other: str) -> None:
     """Record that two entities are not the same, so that they are not suggested for merging."""
     if write.entity(one).type == "person":

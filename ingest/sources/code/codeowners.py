@@ -1,173 +1,136 @@
-"""CODEOWNERS by GitHub's rules: gitignore's patterns without negation or ranges, and the last match wins."""
+"""CODEOWNERS, by GitHub's rules or by GitLab's.
 
-import fnmatch
+GitLab adds sections. The last match in each section counts, and a path has the owners of them all.
+"""
+
 import re
-from collections.abc import Iterator
-from dataclasses import dataclass, field
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from functools import lru_cache
 
-from ingest.parse.markdown import Span
+from graph.model.drafts import EntityDraft
+from ingest.enrich.people import Signature, github_account, gitlab_account, person
+from ingest.sources.code.path_rules import ESCAPED, Rule, RuleSet
 
-LOCATIONS = (".github/CODEOWNERS", "CODEOWNERS", "docs/CODEOWNERS")  # Only the first that exists counts.
+LOCATIONS = (".github/CODEOWNERS", "CODEOWNERS", "docs/CODEOWNERS", ".gitlab/CODEOWNERS")
 MAX_BYTES = 3 * 2**20  # GitHub ignores a larger file.
 
-Pattern = tuple[tuple[str, ...], bool, bool]  # What a rule matches, however it was spelled.
-
 _WORD = re.compile(r"(?:\\.|\S)+")
-_NOT_PLAIN = re.compile(r"\\.|[*?]")
-_OWNER = re.compile(r"@[A-Za-z0-9][\w-]*(?:/[\w.-]+)?|[^@\s]+@[\w-]+(?:\.[\w-]+)+")
-_ESCAPED = re.compile(r"\\(.)")
+_EMAIL = r"[^@\s]+@[\w-]+(?:\.[\w-]+)+"
+_GITHUB_OWNER = re.compile(rf"@[A-Za-z0-9][\w-]*(?:/[\w.-]+)?|{_EMAIL}")
+_GITLAB_OWNER = re.compile(rf"@\w[\w.-]*(?:/[\w.-]+)*|@@(?:developer|maintainer|owner)s?|{_EMAIL}", re.IGNORECASE)
+_SECTION = re.compile(r"[ \t]*\^?\[([^\]\n]+)\](?:\[\d+\])?(?=\s|$)")
+_ONLY_GITLAB = re.compile(rf"^(?:{_SECTION.pattern}|[^#\n]*[ \t]@[\w-]+(?:\.\w|/[\w.-]+/\w))", re.MULTILINE)
 
 
-@dataclass(frozen=True, slots=True)
-class Rule:
-    line: int
-    span: Span
-    owners: tuple[str, ...]  # Empty if the line takes ownership away.
-    parts: tuple[str, ...]  # The pattern between its slashes, as written.
-    anchored: bool  # Otherwise it matches at any depth.
-    folders_only: bool
-
-    @property
-    def pattern(self) -> Pattern:
-        return self.parts, self.anchored, self.folders_only
-
-    @property
-    def literal(self) -> str | None:
-        """The path that it spells out, if it has no wildcard. `docs/*` and `docs/**` spell out their folder."""
-        parts = self.parts[:-1] if self.parts[-1] == "*" else self.parts
-        if not parts or any(_is_glob(part) for part in parts):
-            return None
-        return _ESCAPED.sub(r"\1", "/".join(parts))
+def locations(remote: str | None) -> tuple[str, ...]:
+    """Only the first that exists counts. The other service's folder comes last, for a repository that is mirrored."""
+    return (*LOCATIONS[1:], LOCATIONS[0]) if "gitlab" in _host(remote) else LOCATIONS
 
 
-@dataclass(eq=False, slots=True)
-class _Node:
-    """A node in the trie of all patterns. Matching a path walks it, so the cost does not grow with the rules."""
+def is_for_gitlab(remote: str | None, path: str, text: str) -> bool:
+    """Where neither the file's folder nor the host tells, its syntax does."""
+    for clue in (path.partition("/")[0], _host(remote)):
+        if "github" in clue or "gitlab" in clue:
+            return "gitlab" in clue
+    return bool(_ONLY_GITLAB.search(text))
 
-    repeats: bool = False  # It stands for `**`.
-    piece: str = ""  # A name that matches its glob holds this,
-    shortest: int = 0  # and is at least so long. Checking those first spares compiling most globs.
-    names: dict[str, "_Node"] = field(default_factory=dict)
-    globs: dict[str, "_Node"] = field(default_factory=dict)
-    deep: "_Node | None" = None
-    file_rule: Rule | None = None
-    folder_rule: Rule | None = None
+
+def _host(remote: str | None) -> str:
+    return (remote or "").partition("/")[0]
+
+
+@lru_cache(maxsize=4096)
+def owner_entity(written: str, gitlab: bool, source: str, origin: str) -> EntityDraft:
+    if written.startswith("@@"):  # All who have a role in this project.
+        role = written.lower().removesuffix("s")
+        return replace(gitlab_account(f"{origin}/{role}"), name=role, aliases=())
+    if written.startswith("@"):
+        return gitlab_account(written) if gitlab else github_account(written)
+    return person(Signature("", written), source, origin)
 
 
 class CodeOwners:
-    def __init__(self, text: str) -> None:
+    def __init__(self, text: str, gitlab: bool = False) -> None:
+        self.gitlab = gitlab
         self.rules: list[Rule] = []
         self.errors: list[str] = []
-        root = _Node()
-        start = 0
-        for number, line in enumerate(text.split("\n"), 1):
-            try:
-                if rule := _parse(line, number, start):
-                    self.rules.append(rule)
-                    _insert(root, rule)
-            except ValueError as error:
-                self.errors.append(f"line {number} was skipped: {error}")
-            start += len(line) + 1
-        self._folders: dict[str, tuple[set[_Node], Rule | None]] = {"": (set(_with_deep(root)), None)}
+        sections: dict[str, tuple[list[Rule], list[Rule]]] = defaultdict(lambda: ([], []))
+        for section, rule, excludes in self._entries(text):
+            self.rules.append(rule)
+            sections[section][excludes].append(rule)
+        self._sections = [(RuleSet(rules), RuleSet(out) if out else None) for rules, out in sections.values()]
+        self._combined: dict[tuple[int, ...], Rule] = {}
 
     def of_file(self, path: str) -> Rule | None:
-        folder, _, name = path.rpartition("/")
-        return self._of_child(folder, name)
+        return self._combine((out and out.of_file(path)) or rules.of_file(path) for rules, out in self._sections)
 
     def of_folder(self, path: str) -> Rule | None:
         """The rule for a file directly in the folder whose name no pattern singles out. The root is ""."""
-        return self._of_child(path, None)
+        return self._combine((out and out.of_folder(path)) or rules.of_folder(path) for rules, out in self._sections)
 
-    def _of_child(self, folder: str, name: str | None) -> Rule | None:
-        nodes, covering = self._enter(folder)
-        return _last(covering, *(node.file_rule for node in _step(nodes, name)))
+    def _combine(self, matches: Iterable[Rule | None]) -> Rule | None:
+        """One rule for the matches of several sections. The same matches always give the same object."""
+        rules = sorted(filter(None, matches), key=lambda rule: rule.line)
+        if len(rules) < 2:
+            return rules[0] if rules else None
+        if (lines := tuple(rule.line for rule in rules)) not in self._combined:
+            named = {owner.lower(): (owner, span) for rule in rules for owner, span in quoted_owners(rule)}.values()
+            owners, spans = tuple(owner for owner, _ in named), tuple(span for _, span in named)
+            self._combined[lines] = replace(rules[-1], owners=owners, owner_spans=spans)
+        return self._combined[lines]
 
-    def _enter(self, folder: str) -> tuple[set[_Node], Rule | None]:
-        """The patterns still in play inside a folder, and the last rule that covers all of it."""
-        folder = folder.lstrip("/")
-        if folder not in self._folders:
-            path = ""
-            for name in folder.split("/"):
-                nodes, covering = self._folders[path]
-                path = f"{path}/{name}" if path else name
-                if path not in self._folders:
-                    nodes = _step(nodes, name)
-                    self._folders[path] = nodes, _last(covering, *(node.folder_rule for node in nodes))
-        return self._folders[folder]
+    def _entries(self, text: str) -> Iterator[tuple[str, Rule, bool]]:
+        """Each rule with its section, and whether it excludes its paths from that section."""
+        section, defaults, heading, start = "", tuple[str, ...](), (0, 0), 0
+        for number, line in enumerate(text.split("\n"), 1):
+            span = start + len(line) - len(line.lstrip()), start + len(line.rstrip())
+            start += len(line) + 1
+            if self.gitlab and (found := _SECTION.match(line)):
+                section, defaults, heading = found[1].lower(), self._owners(line[found.end() :].split()), span
+            elif (words := _WORD.findall(line)) and not words[0].startswith("#"):
+                excludes = self.gitlab and words[0].startswith("!")
+                try:
+                    pattern = self._pattern(words[0][excludes:])
+                    rule = Rule(number, span, () if excludes else self._owners(words[1:]), *pattern)
+                except ValueError as error:
+                    self.errors.append(f"line {number} was skipped: {error}")
+                    continue
+                if not (rule.owners or excludes):
+                    rule = replace(rule, owners=defaults, owner_spans=(heading,) * len(defaults))
+                yield section, rule, excludes
 
-
-def _parse(line: str, number: int, offset: int) -> Rule | None:
-    words = []
-    for word in _WORD.finditer(line):
-        if word[0].startswith("#"):
-            break
-        words.append(word)
-    if not words:
-        return None
-    pattern, *owners = (word[0] for word in words)
-    bare = _ESCAPED.sub("x", pattern)
-    if pattern.startswith(("!", "\\#")) or "[" in bare or "]" in bare:
-        raise ValueError(f"GitHub supports none of !, [ ] and a leading \\# in a pattern, as in {pattern[:80]}")
-    for owner in owners:
-        if not _OWNER.fullmatch(owner):
-            raise ValueError(f"{owner[:80]} is not @user, @org/team or an email address")
-    parts = pattern.removeprefix("/").removesuffix("/").split("/")
-    if "\\/" in pattern or any(_ESCAPED.sub(r"\1", part) in ("", ".", "..") for part in parts):
-        raise ValueError(f"{pattern[:80]} matches no path; write it from the root, as in /docs/, or * for everything")
-    anchored = "/" in pattern.removesuffix("/")
-    folders_only = pattern.endswith("/")
-    while len(parts) > 1 and parts[-1] == "**":
-        parts.pop()
-        folders_only = True
-    if parts == ["**"]:
-        parts, anchored, folders_only = ["*"], False, False
-    distinct = tuple({owner.lower(): owner for owner in owners}.values())
-    span = offset + words[0].start(), offset + len(line.rstrip())
-    return Rule(number, span, distinct, tuple(parts), anchored, folders_only)
-
-
-def _is_glob(part: str) -> bool:
-    return bool({"*", "?"} & set(_ESCAPED.sub("", part)))
-
-
-def _insert(node: _Node, rule: Rule) -> None:
-    for part in rule.parts if rule.anchored else ("**", *rule.parts):
-        if part == "**":
-            if not node.repeats:
-                node.deep = node.deep or _Node(repeats=True)
-                node = node.deep
-        elif _is_glob(part):
-            glob = _ESCAPED.sub(lambda match: f"[{match[1]}]" if match[1] in "*?[" else match[1], part)
-            pieces = _NOT_PLAIN.split(part)
-            node = node.globs.setdefault(glob, _Node(piece=max(pieces, key=len), shortest=sum(map(len, pieces))))
+    def _owners(self, words: list[str]) -> tuple[str, ...]:
+        """GitHub refuses a line with a bad owner. GitLab passes over that word, and also reads owners in a comment."""
+        if self.gitlab:
+            words = [word for word in words if _GITLAB_OWNER.fullmatch(word)]
         else:
-            node = node.names.setdefault(_ESCAPED.sub(r"\1", part), _Node())
-    if not rule.folders_only:
-        node.file_rule = rule
-    if rule.folders_only or rule.parts[-1] != "*":  # Unlike in gitignore, `docs/*` stops at the folder's own files.
-        node.folder_rule = rule
+            words = words[: next((at for at, word in enumerate(words) if word.startswith("#")), None)]
+            for word in words:
+                if not _GITHUB_OWNER.fullmatch(word):
+                    raise ValueError(f"{word[:80]} is not @user, @org/team or an email address")
+        return tuple({word.lower(): word for word in words}.values())
+
+    def _pattern(self, pattern: str) -> tuple[tuple[str, ...], bool, bool]:
+        bare = ESCAPED.sub("x", pattern)
+        if "[" in bare or "]" in bare:
+            raise ValueError(f"a range in [ ] is not supported in a pattern, as in {pattern[:80]}")
+        if not self.gitlab and pattern.startswith(("!", "\\#")):
+            raise ValueError(f"GitHub supports neither ! nor a leading \\# in a pattern, as in {pattern[:80]}")
+        parts = pattern.removeprefix("/").removesuffix("/").split("/")
+        if "\\/" in pattern or any(ESCAPED.sub(r"\1", part) in ("", ".", "..") for part in parts):
+            raise ValueError(
+                f"{pattern[:80]} matches no path; write it from the root, as in /docs/, or * for everything"
+            )
+        anchored = pattern.startswith("/") if self.gitlab else "/" in pattern.removesuffix("/")
+        folders_only = pattern.endswith("/")
+        while len(parts) > 1 and parts[-1] == "**":
+            parts.pop()
+            folders_only = True
+        return (("*",), False, False) if parts == ["**"] else (tuple(parts), anchored, folders_only)
 
 
-def _with_deep(node: _Node) -> Iterator[_Node]:
-    yield node
-    if node.deep:
-        yield node.deep
-
-
-def _step(nodes: set[_Node], name: str | None) -> set[_Node]:
-    """A name of None is matched by `*` alone."""
-    reached = set()
-    for node in nodes:
-        if node.repeats:
-            reached.add(node)
-        if name is not None and name in node.names:
-            reached.update(_with_deep(node.names[name]))
-        for glob, child in node.globs.items():
-            may_match = name is not None and child.piece in name and len(name) >= child.shortest
-            if glob == "*" or (may_match and fnmatch.fnmatchcase(name or "", glob)):
-                reached.update(_with_deep(child))
-    return reached
-
-
-def _last(*rules: Rule | None) -> Rule | None:
-    return max((rule for rule in rules if rule), key=lambda rule: rule.line, default=None)
+def quoted_owners(rule: Rule) -> Iterator[tuple[str, tuple[int, int]]]:
+    """Each owner of a rule, with the line that names it."""
+    return zip(rule.owners, rule.owner_spans or (rule.span,) * len(rule.owners), strict=True)

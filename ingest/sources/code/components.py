@@ -1,18 +1,19 @@
-"""A repository's components, which its manifests, CODEOWNERS and the maps mark out, and what its manifests claim.
-
-Everything here follows from one tree's paths and files, so it can be worked out for any commit.
-"""
+"""A repository's components, which its manifests, its ownership files and the config file's maps mark out."""
 
 import posixpath
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from typing import NamedTuple
 
 from graph.model import aliases
 from graph.model.drafts import Alias, Claim, EntityDraft, Key
 from ingest.config import PathMaps
 from ingest.parse.markdown import Span
-from ingest.sources.code.codeowners import CodeOwners, Rule
-from ingest.sources.code.manifests import Manifest, Requirement
+from ingest.sources.code.codeowners import CodeOwners
+from ingest.sources.code.layout import ancestors, folders_of, is_first_party
+from ingest.sources.code.manifests.model import Manifest, compared
+from ingest.sources.code.packages import Package, short_names
+from ingest.sources.code.path_rules import Rule
 
 SOURCE = "git"
 ROOT = ""
@@ -34,14 +35,18 @@ def folder_alias(repository: str, folder: str) -> Alias:
     return Alias(aliases.REF, f"component:{repository}:{folder or '.'}")
 
 
-def _ancestors(path: str) -> Iterator[str]:
-    """The folders that hold a path, nearest first, short of the root."""
-    while path := path.rpartition("/")[0]:
-        yield path
+class Former(NamedTuple):
+    """A folder that was once a package, or had an OWNERS file, and is no component at HEAD."""
+
+    names: tuple[str, ...]
+    until: int
 
 
 class Components:
-    """`paths` are all the tree's files; `documents` are those among them that are imported with their text."""
+    """`paths` are all the tree's files; `documents` are those among them that are imported with their text.
+
+    `owned_folders` have an OWNERS file, or once had. `former` are the folders that have stopped being packages.
+    """
 
     def __init__(
         self,
@@ -50,49 +55,58 @@ class Components:
         documents: Collection[str],
         manifests: Sequence[Manifest],
         owners: CodeOwners,
-        maps: PathMaps | None = None,
+        maps: PathMaps,
+        owned_folders: Collection[str],
+        former: Mapping[str, Former],
     ) -> None:
         self.repository, self._origin, self._owners = repository, repository.key.source_id, owners
         self.warnings: list[str] = []
-        self._manifests = {manifest.path: manifest for manifest in manifests}
         self._packages: dict[str, list[Manifest]] = defaultdict(list)
-        self._by_name: dict[tuple[str, str], list[str]] = defaultdict(list)
         for manifest in manifests:
             if manifest.is_package:
                 self._packages[manifest.folder].append(manifest)
-                if manifest.name:
-                    self._by_name[manifest.compared(manifest.name)].append(manifest.folder)
         folders = folders_of(paths)
         named = list(literal_paths(owners.rules, paths, folders))
         named_files = {path for _, path, is_folder in named if not is_folder}
         self.named_folders = {path for _, path, is_folder in named if is_folder}
         self.named_folders.update(self._bounded("folders", filter(self._starts_a_rule, folders - self.named_folders)))
-        maps = maps or PathMaps()
         self.mapped = {
             path: name for path, name in maps.components.items() if path in folders or path in paths or not path
         }
         self.team_folders = {path for path in maps.teams if path in folders}
-        marked = {*self._packages, *self.named_folders, *self.mapped, *self.team_folders}
+        marked = {*self._packages, *self.named_folders, *self.mapped, *self.team_folders, *owned_folders}
         self.folders = {folder: component_key(self._origin, folder) for folder in sorted(marked)}
+        self.former = {folder: one for folder, one in sorted(former.items()) if folder not in self.folders}
         self._containers: dict[str, str] = {}
         others = (path for path in paths if path not in documents and path not in named_files) if owners.rules else ()
         matched = self._bounded("files", filter(self.has_own_owners, others))
         self.files = sorted(named_files.difference(documents).union(matched))
+        self._short_names = {posixpath.basename(path) for path in (*self.folders, *self.files)}
 
     def entities(self) -> list[EntityDraft]:
         """The repository, its components, and the files that CODEOWNERS singles out."""
         drafts = [self.repository]
         remote = next((one.value for one in self.repository.aliases if one.type == aliases.REPO_URL), self._origin)
         for folder, key in self.folders.items():
-            names = [manifest.name for manifest in self._packages.get(folder, ()) if manifest.name]
-            known = [
-                *(Alias(aliases.NAME, name) for name in names),
-                *path_aliases(folder),
-                folder_alias(remote, folder),
-            ]
+            manifests = [manifest for manifest in self._packages.get(folder, ()) if manifest.name]
+            names = [manifest.name for manifest in manifests if manifest.name]
+            known = [*_package_aliases(manifests), *path_aliases(folder), folder_alias(remote, folder)]
             name = self.mapped.get(folder) or folder or next(iter(names), self.repository.name)
-            drafts.append(EntityDraft(key, name, tuple(known), {"path": folder or ".", "packages": names}))
+            metadata = {"path": folder or ".", "packages": names}
+            drafts.append(EntityDraft(key, name, tuple(known), metadata, all_aliases=True))
         return drafts + [EntityDraft(file_key(self._origin, path), path, path_aliases(path)) for path in self.files]
+
+    def past_entity(self, path: str, is_folder: bool, removed_at: int | None) -> EntityDraft:
+        """A path that was an entity at an earlier commit. Its short name is left to any current holder."""
+        names = self.former[path].names if path in self.former else ()
+        known = path_aliases(path)[: 1 if posixpath.basename(path) in self._short_names else None]
+        return EntityDraft(
+            (component_key if is_folder else file_key)(self._origin, path),
+            path or next(iter(names), self.repository.name),
+            (*known, *(Alias(aliases.NAME, name) for name in names)),
+            {"path": path or ".", "packages": list(names)} if is_folder else None,
+            removed_at=removed_at,
+        )
 
     def touched_by(self, path: str) -> Key | None:
         """The nearest component. The package at the root, if there is one, takes what no other does."""
@@ -104,23 +118,19 @@ class Components:
 
     def mapped_placements(self) -> dict[str, Claim]:
         """The PART_OF claims of the components that the config file's maps define."""
-        return {
-            folder: self.inside(self.folders[folder], folder, self._owners.of_folder(folder), self._owners, "", None)
-            for folder in (*self.mapped, *self.team_folders)
-        }
+        return {folder: self.folder_placement(folder, "") for folder in (*self.mapped, *self.team_folders)}
 
-    def manifest_claims(self, manifest: Manifest) -> list[Claim]:
-        if not manifest.is_package:
-            return []
-        folder, key = manifest.folder, self.folders[manifest.folder]
-        claims = [self.inside(key, folder, self._owners.of_folder(folder), self._owners, manifest.kind, manifest.span)]
-        reached = {folder}
-        for requirement in manifest.requirements:
-            target = self._provider(manifest, requirement)
-            if target is not None and target not in reached:
-                reached.add(target)
-                claims.append(_claim(key, "DEPENDS_ON", self.folders[target], manifest.kind, requirement.span))
-        return claims
+    def folder_placement(self, folder: str, detector: str, span: Span | None = None) -> Claim:
+        """The claim that a component, or a former one, is part of the one around it."""
+        key = component_key(self._origin, folder)
+        if folder in self.former:  # What was around it then may have gone too.
+            outlasting = (one for one in ancestors(folder) if one in self.folders or self._outlasts(one, folder))
+            if (around := next(outlasting, None)) in self.former:
+                return _claim(key, "PART_OF", component_key(self._origin, around or ROOT), detector, span)
+        return self.inside(key, folder, self._owners.of_folder(folder), self._owners, detector, span)
+
+    def _outlasts(self, folder: str, other: str) -> bool:
+        return folder in self.former and self.former[folder].until >= self.former[other].until
 
     def _bounded(self, what: str, paths: Iterable[str]) -> list[str]:
         found = sorted(paths, key=lambda path: (path.count("/"), path))
@@ -142,7 +152,7 @@ class Components:
         """The folder of the nearest component around a path, or ROOT."""
         parent = path.rpartition("/")[0]
         if parent not in self._containers:
-            self._containers[parent] = next((folder for folder in _ancestors(path) if folder in self.folders), ROOT)
+            self._containers[parent] = next((folder for folder in ancestors(path) if folder in self.folders), ROOT)
         return self._containers[parent]
 
     def inside(
@@ -156,23 +166,14 @@ class Components:
             return _claim(start, "RELATES_TO", end, detector, span, relation="inside")
         return _claim(start, "PART_OF", end, detector, span)
 
-    def _provider(self, manifest: Manifest, requirement: Requirement) -> str | None:
-        """The folder of the package that meets a requirement, if it is one of this repository's."""
-        if requirement.inherited:
-            for folder in (*_ancestors(manifest.path), ROOT):
-                workspace = self._manifests.get(posixpath.join(folder, manifest.kind))
-                if workspace and requirement.name in workspace.shared:
-                    requirement = workspace.shared[requirement.name]
-                    break
-        if requirement.folder is not None:
-            return requirement.folder if requirement.folder in self.folders else None
-        namesakes = self._by_name.get(manifest.compared(requirement.name), [])
-        around = set(_ancestors(manifest.path))
-        return max(namesakes, key=lambda folder: len(around.intersection(_ancestors(folder))), default=None)
 
-
-def folders_of(paths: Iterable[str]) -> set[str]:
-    return {folder for parent in {posixpath.dirname(path) for path in paths} for folder in _ancestors(f"{parent}/.")}
+def _package_aliases(manifests: Iterable[Manifest]) -> Iterator[Alias]:
+    for one in manifests:
+        name = one.name or ""
+        artifact = short_names(one.ecosystem, name) if one.ecosystem == "maven" else []
+        yield from (Alias(aliases.NAME, each) for each in (name, *artifact))
+        if not one.private and is_first_party(one.path):
+            yield Package(one.ecosystem, compared(one.ecosystem, name)).alias()
 
 
 def literal_paths(rules: Iterable[Rule], paths: Collection[str], folders: set[str]) -> Iterator[tuple[Rule, str, bool]]:

@@ -4,13 +4,11 @@ import posixpath
 from bisect import bisect_left
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
-from functools import lru_cache
 from typing import NamedTuple
 
 from graph.model import times
 from graph.model.drafts import Claim, EntityDraft, Key
-from ingest.enrich.people import Signature, github_account, person
-from ingest.sources.code.codeowners import LOCATIONS, CodeOwners, Pattern, Rule
+from ingest.sources.code.codeowners import LOCATIONS, CodeOwners, owner_entity, quoted_owners
 from ingest.sources.code.components import (
     MAX_MATCHES,
     ROOT,
@@ -18,11 +16,11 @@ from ingest.sources.code.components import (
     Components,
     component_key,
     file_key,
-    folders_of,
     handles,
     literal_paths,
-    path_aliases,
 )
+from ingest.sources.code.layout import folders_of
+from ingest.sources.code.path_rules import Pattern, Rule, RuleSet
 
 DETECTOR = "codeowners"
 
@@ -52,11 +50,13 @@ class Subjects:
         paths: Collection[str],
         past_paths: Mapping[str, int | None],
         carried: Mapping[str, bool],
+        gitlab: bool,
     ) -> None:
         self._components, self._origin = components, components.repository.key.source_id
-        self._starts = starts
+        self._starts, self._gitlab = starts, gitlab
         self.warnings: list[str] = []
-        self._all_rules, self._last_revision, self._outdated = _all_patterns(texts)
+        self._patterns, self._last_revision, self._outdated = _all_patterns(texts, gitlab)
+        self._all_rules = RuleSet(self._patterns)
         known = {*components.folders, *components.files, *documents, *LOCATIONS}
         folders = folders_of(paths)
         named = self._formerly_named(known, {*paths, *folders}, {*paths, *past_paths})
@@ -73,6 +73,7 @@ class Subjects:
             for path, is_folder in carried.items()
             if path not in known
         )
+        self._former += self._former_packages({*known, *carried})
         self._subjects = [
             Subject(components.repository.key, ROOT, True, False),
             *(Subject(key, path, True, path in components.named_folders) for path, key in components.folders.items()),
@@ -87,22 +88,12 @@ class Subjects:
         }
 
     def former_entities(self) -> list[EntityDraft]:
-        """Entities for paths that only earlier rules name. Their short names are left to any current holder."""
-        taken = {posixpath.basename(path) for path in (*self._components.folders, *self._components.files)}
-        return [
-            EntityDraft(
-                one.key,
-                one.path,
-                path_aliases(one.path)[: 1 if posixpath.basename(one.path) in taken else None],
-                {"path": one.path, "packages": []} if one.is_folder else None,
-                removed_at=one.removed_at,
-            )
-            for one in self._former
-        ]
+        """Entities for the paths that only earlier revisions give owners."""
+        return [self._components.past_entity(one.path, one.is_folder, one.removed_at) for one in self._former]
 
     def claims(self, number: int, location: str, text: str) -> Iterator[Claim]:
         """A revision's claims. A document gets its own owners only where they differ from its component's."""
-        owners, components = CodeOwners(text), self._components
+        owners, components = CodeOwners(text, self._gitlab), self._components
         naming = {rule.literal: rule for rule in owners.rules}
         for key, path, is_folder, placed, last, removed_at in self._subjects:
             if last is None or number <= last:
@@ -122,14 +113,22 @@ class Subjects:
                 yield from self._owned(key, rule)
 
     def _owned(self, key: Key, rule: Rule | None) -> Iterator[Claim]:
-        if rule:
-            for written in rule.owners:
-                yield Claim("OWNED_BY", _owner(written, self._origin), key, "text_span", rule.span, detector=DETECTOR)
+        for written, span in quoted_owners(rule) if rule else ():
+            owner = owner_entity(written, self._gitlab, SOURCE, self._origin)
+            yield Claim("OWNED_BY", owner, key, "text_span", span, detector=DETECTOR)
+
+    def _former_packages(self, known: set[str]) -> list[Subject]:
+        starts = [at for at in self._starts if at is not None]
+        return [
+            Subject(self._key(folder, True), folder, True, last=last, removed_at=one.until)
+            for folder, one in self._components.former.items()
+            if folder not in known and (last := bisect_left(starts, one.until) - 1) >= 0
+        ]
 
     def _formerly_named(self, known: set[str], present: set[str], ever: set[str]) -> list[Subject]:
         """Paths that any revision named literally, the most recently named first."""
         named: dict[str, Subject] = {}
-        rules = sorted(self._all_rules.rules, key=lambda rule: -self._last_revision[rule.pattern])
+        rules = sorted(self._patterns, key=lambda rule: -self._last_revision[rule.pattern])
         for rule, path, is_folder in literal_paths(rules, ever, folders_of(ever)):
             last = self._last_revision[rule.pattern]
             if path not in known and path not in named:
@@ -183,27 +182,21 @@ class Subjects:
         return subjects[:MAX_MATCHES]
 
 
-def _all_patterns(texts: Sequence[str]) -> tuple[CodeOwners, dict[Pattern, int], set[Pattern]]:
-    """Returns all patterns, narrowest last; the last revision that had each; and the outdated patterns."""
-    last_seen = {line: number for number, text in enumerate(texts) for line in text.split("\n")}
-    lines = list(last_seen)
-    rules = CodeOwners("\n".join(lines)).rules
+def _all_patterns(texts: Sequence[str], gitlab: bool) -> tuple[list[Rule], dict[Pattern, int], set[Pattern]]:
+    """Returns a rule for each pattern, narrowest last; the last revision that had each; and the outdated patterns."""
+    rules: dict[Pattern, Rule] = {}
     last_revision: dict[Pattern, int] = {}
-    spelling: dict[Pattern, str] = {}
-    for rule in rules:
-        spelling[rule.pattern] = line = lines[rule.line - 1]
-        last_revision[rule.pattern] = max(last_revision.get(rule.pattern, 0), last_seen[line])
-    current = {(rule.pattern, handles(rule)) for rule in rules if last_seen[lines[rule.line - 1]] == len(texts) - 1}
-    outdated = {rule.pattern for rule in rules if (rule.pattern, handles(rule)) not in current}
-    return CodeOwners("\n".join(spelling[one] for one in sorted(spelling, key=_narrowness))), last_revision, outdated
+    last_seen: dict[tuple[Pattern, frozenset[str]], int] = {}
+    for number, text in enumerate(texts):
+        for rule in CodeOwners(text, gitlab).rules:
+            rules[rule.pattern] = rule
+            last_revision[rule.pattern] = last_seen[rule.pattern, handles(rule)] = number
+    outdated = {pattern for (pattern, _), number in last_seen.items() if number < len(texts) - 1}
+    ordered = [replace(rules[one], line=line) for line, one in enumerate(sorted(rules, key=_narrowness))]
+    return ordered, last_revision, outdated
 
 
 def _narrowness(pattern: Pattern) -> tuple[bool, bool, int, Pattern]:
     """`*`, then paths by their depth, then names that match at any depth, such as `*.sql`."""
     parts, anchored, _ = pattern
     return parts != ("*",), not anchored or parts[0] == "**", len(parts), pattern
-
-
-@lru_cache(maxsize=4096)
-def _owner(written: str, origin: str) -> EntityDraft:
-    return github_account(written) if written.startswith("@") else person(Signature("", written), SOURCE, origin)

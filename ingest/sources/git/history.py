@@ -2,8 +2,8 @@
 
 import os
 import re
-from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field
+from collections import defaultdict
+from collections.abc import Iterator
 from itertools import islice
 from typing import IO, NamedTuple
 
@@ -12,91 +12,78 @@ import chardet
 from graph.model.times import SECOND
 from ingest.enrich.people import Signature
 from ingest.sources.git.command import LONG_TIMEOUT, Git
-from ingest.sources.git.tree import path_of
+from ingest.sources.git.tree import missing_objects, path_of
 from ingest.text import unix_lines
 
 MAX_CO_AUTHORS = 50
 
-# With -z every field ends in a NUL. An empty field opens each commit, and changes follow as pairs of fields.
-_FIELDS = ("%H", "%aN", "%aE", "%at", "%ct", "%B")
-RAW_LOG = (
-    *("log", "-z", "--raw", "--root", "--no-abbrev", "--no-renames", "--no-color", "--no-notes"),
-    *("--no-ext-diff", "--no-textconv", "--no-show-signature", "--ignore-submodules=none", f"-O{os.devnull}"),
-    "--encoding=UTF-8",
+RAW_DIFF = (
+    *("-z", "--raw", "--no-abbrev", "--no-color", "--no-notes", "--no-ext-diff", "--no-textconv"),
+    *("--no-show-signature", "--ignore-submodules=none", f"-O{os.devnull}"),
 )
+# With -z every field ends in a NUL. An empty field opens each commit, and changes follow as pairs of fields.
+_FIELDS = ("%H", "%P", "%aN", "%aE", "%ae", "%at", "%ct", "%B")
+RAW_LOG = ("log", *RAW_DIFF, "--root", "--no-renames", "--diff-merges=first-parent", "--encoding=UTF-8")
 _LOG = (*RAW_LOG, "--date-order", "--format=%x00" + "%x00".join(_FIELDS))
 _CO_AUTHOR = re.compile(r"^[ \t]*co-authored-by:([^<>\n]{0,200}<[^<>\n]{1,200}>)[ \t]*$", re.IGNORECASE | re.MULTILINE)
 _LAST_SECOND = 253_402_300_799  # Of the year 9999.
 
 
+class Change(NamedTuple):
+    """The objects at a path before and after a commit. None where there was nothing."""
+
+    before: str | None
+    after: str | None
+    is_regular: bool  # It is left as a file, and not as a link or a submodule.
+
+
 class Commit(NamedTuple):
     hash: str
+    parents: list[str]
     author: Signature
+    written_email: str  # Before .mailmap.
     authored_at: int | None
     committed_at: int | None
     message: str
-    changes: dict[str, str]  # The blob that each changed path was left with. Empty for a merge.
+    changes: dict[str, Change]  # Against its first parent.
 
+    @property
+    def subject(self) -> str:
+        return self.message.partition("\n")[0]
 
-@dataclass(slots=True)
-class FileHistory:
-    last: Commit  # The one that gave the file its present contents.
-    exact: bool = False  # False if those contents came from a merge, and `last` is merely the newest change.
-    authors: dict[Signature, None] = field(default_factory=dict)  # Ordered by first change, the earliest last.
+    @property
+    def is_merge(self) -> bool:
+        return len(self.parents) > 1
 
 
 class History:
     """Git walks the history once, into a scratch file, which can then be read repeatedly in little memory."""
 
     def __init__(self, git: Git, head: str, scratch: IO[bytes]) -> None:
-        self._git, self._scratch = git, scratch
+        self.git, self.head, self._scratch = git, head, scratch
         git.run(*_LOG, head, "--", into=scratch, timeout=LONG_TIMEOUT)
         shallow = git.path / git.text("rev-parse", "--git-path", "shallow")
         # A shallow clone's oldest commits seem to add every file; what they really changed is unknown.
         self.boundary = frozenset(shallow.read_text().split()) if shallow.is_file() else frozenset()
-        self.count = 0
-        self.paths: dict[str, int | None] = {}  # Of every file that there has ever been, with when it last changed.
-        self.files: dict[str, FileHistory] = {}
-        self._canonical: dict[Signature, Signature] = {}
-
-    def survey(self, blobs: Mapping[str, str]) -> None:
-        """Counts the commits, looks up their co-authors, and finds who changed each of these files, and when."""
-        named: dict[Signature, None] = {}
-        for commit in self:
-            self.count += 1
-            for path in commit.changes:
-                self.paths.setdefault(path, commit.committed_at)
-            named.update(dict.fromkeys(co_authors_in(commit.message)))
-            for path in commit.changes.keys() & blobs.keys():
-                file = self.files.setdefault(path, FileHistory(commit))
-                if not file.exact and commit.changes[path] == blobs[path]:
-                    file.last, file.exact = commit, True
-                if commit.hash not in self.boundary and any(commit.author):
-                    file.authors.pop(commit.author, None)
-                    file.authors[commit.author] = None
-        if named:
-            asked = "".join(f"{signature}\n" for signature in named).encode()
-            answers = self._git.run("check-mailmap", "--stdin", stdin=asked).split(b"\n")
-            self._canonical = {old: Signature.parse(text_of(new)) for old, new in zip(named, answers, strict=False)}
-
-    def co_authors(self, commit: Commit) -> list[Signature]:
-        mapped = (self._canonical.get(signature, signature) for signature in co_authors_in(commit.message))
-        return [signature for signature in dict.fromkeys(mapped) if any(signature) and signature != commit.author]
+        self.missing = missing_objects(git, head)
 
     def __iter__(self) -> Iterator[Commit]:
-        """Newest first."""
+        """Newest first, and each before its parents."""
         fields = self._fields()
         commit = None
         for value in fields:
             if not value:
                 if commit:
                     yield commit
-                name, author, email, authored, committed, message = islice(fields, len(_FIELDS))
-                signature = Signature(text_of(author), text_of(email))
+                name, parents, author, email, written, authored, committed, message = islice(fields, len(_FIELDS))
+                who = Signature(text_of(author), text_of(email)), text_of(written)
+                when = instant_of(authored), instant_of(committed)
                 words = unix_lines(text_of(message)).strip()
-                commit = Commit(name.decode(), signature, instant_of(authored), instant_of(committed), words, {})
+                commit = Commit(name.decode(), parents.decode().split(), *who, *when, words, {})
             elif commit:
-                commit.changes[path_of(next(fields))] = value.split()[3].decode()
+                _, mode, before, after, status = value.decode().split()
+                change = Change(None if status == "A" else before, None if status == "D" else after, mode[:3] == "100")
+                commit.changes[path_of(next(fields))] = change
         if commit:
             yield commit
 
@@ -106,6 +93,35 @@ class History:
         while block := self._scratch.read(2**20):
             *whole, rest = (rest + block).split(b"\0")
             yield from whole
+
+
+class Mailmap:
+    """Git applies .mailmap to authors only. This applies it to co-authors, and keeps the logins that it hides."""
+
+    def __init__(self) -> None:
+        self._canonical: dict[Signature, Signature] = {}
+        self.logins: dict[Signature, set[str]] = defaultdict(set)  # From no-reply addresses that it replaces.
+
+    def observe(self, commit: Commit) -> None:
+        self._canonical.update((one, one) for one in co_authors_in(commit.message))
+        if commit.written_email != commit.author.email:
+            self._note_login(Signature("", commit.written_email), commit.author)
+
+    def look_up(self, git: Git) -> None:
+        if named := list(self._canonical):
+            asked = "".join(f"{signature}\n" for signature in named).encode()
+            answers = git.run("check-mailmap", "--stdin", stdin=asked).split(b"\n")
+            for old, new in zip(named, answers, strict=False):
+                self._canonical[old] = Signature.parse(text_of(new))
+                self._note_login(old, self._canonical[old])
+
+    def co_authors(self, commit: Commit) -> list[Signature]:
+        mapped = (self._canonical.get(signature, signature) for signature in co_authors_in(commit.message))
+        return [signature for signature in dict.fromkeys(mapped) if any(signature) and signature != commit.author]
+
+    def _note_login(self, written: Signature, mapped: Signature) -> None:
+        if written.login and written.login != mapped.login:
+            self.logins[mapped].add(written.login)
 
 
 def co_authors_in(message: str) -> list[Signature]:

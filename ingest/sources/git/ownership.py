@@ -13,25 +13,23 @@ history alone, whatever earlier imports saw.
 from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from collections.abc import Generator, Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
-from functools import partial
+from dataclasses import replace
 from itertools import pairwise
 from typing import NamedTuple
 
 from graph.model import aliases, times
 from graph.model.drafts import Alias, Batch, Claim, DocumentDraft, EntityDraft, Key, Removal
-from graph.model.records import Scope
-from graph.store import Graph
-from graph.write.documents.replay import retract_unreplayed_claims
 from ingest.connector import Expected, GraphWrite, Item, Problem
-from ingest.sources.code.codeowners import LOCATIONS
+from ingest.sources.code.codeowners import LOCATIONS, is_for_gitlab, locations
 from ingest.sources.code.components import Components, file_key, path_aliases
 from ingest.sources.code.subjects import Subjects
 from ingest.sources.git.checkout import Checkout
 from ingest.sources.git.history import History
 from ingest.sources.git.remotes import file_url
+from ingest.sources.git.replayed import RetractOtherVersions
 from ingest.sources.git.revisions import Revision, read_revisions
 from ingest.sources.git.stored import StoredRepository
+from ingest.sources.git.survey import Survey
 from ingest.sources.git.tree import Tree
 
 RECENT = 20  # Revisions.
@@ -48,39 +46,32 @@ class Interval(NamedTuple):
     last: int
 
 
-@dataclass(frozen=True, slots=True)
-class _RetractOtherVersions:
-    """Retracts the claims of every stored version of CODEOWNERS except these."""
-
-    origin: str
-    states: Sequence[DocumentDraft]
-
-    async def __call__(self, graph: Graph, scope: Scope) -> None:
-        documents = [file_key(self.origin, path) for path in LOCATIONS]
-        await graph.transact(
-            scope, partial(retract_unreplayed_claims, documents=documents, replayed=self.states), False
-        )
+class Past(NamedTuple):
+    entities: set[Key]  # Those that were declared because an earlier revision gave them owners.
+    deleted_files: list[Key]
 
 
 def ownership_items(
     checkout: Checkout,
     tree: Tree,
     history: History,
+    survey: Survey,
     components: Components,
     documents: Mapping[str, Key],
     stored: StoredRepository,
-) -> Generator[Item, None, list[Key]]:
-    """`documents` are the other files already yielded. Returns the keys of the files it names that were deleted."""
-    assert checkout.head is not None
-    found = read_revisions(checkout.git, checkout.head, history.boundary, times.now())
+) -> Generator[Item, None, Past]:
+    """`documents` are the other files already yielded."""
+    found = read_revisions(history, locations(checkout.remote), times.now())
     revisions, origin = found.kept, checkout.origin
     is_whole = not (history.boundary or found.warning)
     if not found.locations:
-        yield from [GraphWrite(_RetractOtherVersions(origin, []))] if is_whole else []
-        return []
+        yield from [GraphWrite(RetractOtherVersions(origin, LOCATIONS, []))] if is_whole else []
+        return Past(set(), [])
     texts, starts = [one.text for one in revisions], [one.at for one in revisions]
     carried = {} if is_whole else stored.owned_paths(tree.files)
-    subjects = Subjects(components, documents, texts, starts, tree.files, history.paths, carried)
+    newest = next((one for one in reversed(revisions) if one.path), None)
+    gitlab = bool(newest and is_for_gitlab(checkout.remote, newest.path or "", newest.text))
+    subjects = Subjects(components, documents, texts, starts, tree.files, survey.last_dates, carried, gitlab)
     intervals = sorted(_intervals(revisions, subjects), key=lambda one: one.last)
     warnings = [*filter(None, [found.warning]), *subjects.warnings]
     ended = sum(one.last < len(revisions) - 1 for one in intervals)
@@ -108,9 +99,10 @@ def ownership_items(
     ]
     yield Batch(removals=removals, origin=origin)
     if is_whole:
-        yield GraphWrite(_RetractOtherVersions(origin, states))
+        yield GraphWrite(RetractOtherVersions(origin, LOCATIONS, states))
     left = [file_key(origin, path) for path in sorted(found.locations - {one.path for one in revisions[-1:]})]
-    return left + [one.key for one in former if one.key.type == "file" and one.removed_at is not None]
+    left += [one.key for one in former if one.key.type == "file" and one.removed_at is not None]
+    return Past({one.key for one in former}, left)
 
 
 def _claims_by_fact(revisions: Sequence[Revision], number: int, subjects: Subjects) -> dict[Fact, Claim]:

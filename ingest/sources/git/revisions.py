@@ -1,14 +1,14 @@
 """The revisions of CODEOWNERS along the main line, wherever the file lay."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import islice
 
 from graph.model.errors import InvalidInput
 from ingest.enrich.people import Signature
-from ingest.sources.code.codeowners import LOCATIONS, MAX_BYTES
+from ingest.sources.code.codeowners import MAX_BYTES
 from ingest.sources.git.command import LONG_TIMEOUT, Git
-from ingest.sources.git.history import RAW_LOG, instant_of, text_of
+from ingest.sources.git.history import RAW_LOG, History, instant_of, text_of
 from ingest.sources.git.tree import Blobs, path_of
 from ingest.text import decode
 
@@ -18,7 +18,7 @@ HORIZON_STEP = 100  # Old revisions are dropped this many at a time, since each 
 
 # The author is not put through .mailmap, so that an edit there does not make every revision a new version.
 _FIELDS = ("%H", "%an", "%ae", "%ct")
-_MAIN_LINE = ("--first-parent", "--diff-merges=first-parent", "--format=%x00" + "%x00".join(_FIELDS))
+_MAIN_LINE = ("--first-parent", "--format=%x00" + "%x00".join(_FIELDS))
 
 
 @dataclass(frozen=True, slots=True)
@@ -40,16 +40,15 @@ class Revisions:
     warning: str | None
 
 
-def read_revisions(git: Git, head: str, boundary: frozenset[str], now: int) -> Revisions:
-    """`boundary` holds the oldest commits of a shallow clone."""
-    revisions = _dated(list(_changes(git, head)), now)
+def read_revisions(history: History, locations: Sequence[str], now: int) -> Revisions:
+    revisions = _dated(list(_changes(history.git, history.head, locations)), now)
     if not revisions:
         return Revisions([], set(), None, None)
     blobs = {one.blob: one.blob for one in reversed(revisions[-MAX_REVISIONS:]) if one.blob}
-    store = Blobs(git, blobs, ["--first-parent", head, "--", *LOCATIONS])
+    store = Blobs(history.git, blobs, history.missing)
     texts: dict[str, str | None] = {}
     room = MAX_TEXT
-    for blob, data in store.read([blob for blob in blobs if blob not in store.missing]):
+    for blob, data in store.read([blob for blob in blobs if blob not in history.missing]):
         texts[blob] = text = _readable(data)
         if (room := room - len(text or "")) < 0:
             break
@@ -57,7 +56,7 @@ def read_revisions(git: Git, head: str, boundary: frozenset[str], now: int) -> R
     unread = [number for number, one in enumerate(revisions) if one.blob and one.blob not in texts]
     first = max(unread[-1] + 1 if unread else 0, len(revisions) - MAX_REVISIONS)
     warning = None
-    if unread and revisions[unread[-1]].blob in store.missing:
+    if unread and revisions[unread[-1]].blob in history.missing:
         warning = (
             "this clone does not hold its older contents, so earlier owners are missing; import by URL to get them"
         )
@@ -68,7 +67,7 @@ def read_revisions(git: Git, head: str, boundary: frozenset[str], now: int) -> R
         replace(one, text=text) if (text := texts.get(one.blob or "")) is not None else replace(one, path=None)
         for one in revisions[first:]
     ]
-    horizon = kept[0].commit if kept and (first or kept[0].commit in boundary) else None
+    horizon = kept[0].commit if kept and (first or kept[0].commit in history.boundary) else None
     return Revisions(kept, {one.path for one in revisions if one.path}, horizon, warning)
 
 
@@ -80,9 +79,9 @@ def _readable(data: bytes | InvalidInput) -> str | None:
         return None
 
 
-def _changes(git: Git, head: str) -> Iterator[Revision]:
+def _changes(git: Git, head: str, locations: Sequence[str]) -> Iterator[Revision]:
     """The commits that changed the CODEOWNERS in effect, oldest first. A merge counts for its branch's changes."""
-    log = git.run(*RAW_LOG, *_MAIN_LINE, "--reverse", head, "--", *LOCATIONS, timeout=LONG_TIMEOUT)
+    log = git.run(*RAW_LOG, *_MAIN_LINE, "--reverse", head, "--", *locations, timeout=LONG_TIMEOUT)
     commits: list[tuple[list[bytes], dict[str, str | None]]] = []
     fields = iter(log.split(b"\0")[:-1])
     for value in fields:
@@ -95,7 +94,7 @@ def _changes(git: Git, head: str) -> Iterator[Revision]:
     counted: tuple[str | None, str | None] = (None, None)
     for (commit, name, email, date), changes in commits:
         files |= changes
-        before, counted = counted, next(((path, files[path]) for path in LOCATIONS if files.get(path)), (None, None))
+        before, counted = counted, next(((path, files[path]) for path in locations if files.get(path)), (None, None))
         if counted != before:
             yield Revision(commit.decode(), Signature(text_of(name), text_of(email)), instant_of(date), *counted)
 

@@ -1,5 +1,6 @@
 """What earlier imports stored of a repository, for a clone that holds less of its history than they did."""
 
+from collections import defaultdict
 from collections.abc import Collection
 from dataclasses import replace
 from functools import cached_property
@@ -7,11 +8,13 @@ from functools import cached_property
 import orjson
 
 from graph.db.database import Row
-from graph.model.drafts import Author, DocumentDraft, Key
+from graph.model.drafts import Author, Claim, DocumentDraft, Key
 from graph.write.documents.versions import content_hash_of
+from graph.write.entities import end_id
 from ingest.connector import Context
 from ingest.enrich.people import Signature
-from ingest.sources.code.components import SOURCE, folders_of
+from ingest.sources.code.components import SOURCE
+from ingest.sources.code.layout import folders_of
 
 
 class StoredRepository:
@@ -39,6 +42,25 @@ class StoredRepository:
     @cached_property
     def _files(self) -> dict[Key, Row]:
         return {Key(row["type"], SOURCE, row["source_id"]): row for row in self._read("git/files")}
+
+    @cached_property
+    def logged_files(self) -> set[str]:
+        return {row["path"] for row in self._read("git/logged_files")}
+
+    @cached_property
+    def _periods(self) -> dict[tuple[str, ...], list[Row]]:
+        found: dict[tuple[str, ...], list[Row]] = defaultdict(list)
+        for row in self._read("git/periods"):
+            found[row["type"], row["start"], row["end"]].append(row)
+        return found
+
+    def beginning(self, claim: Claim, since: int) -> int:
+        """When the claim's fact began, if an earlier import knew it to hold before `since` and until then."""
+        if not (claim.start and claim.end and self._periods):
+            return since
+        ends = (end_id(self._context.workspace or "", end) for end in (claim.start, claim.end))
+        periods = self._periods.get((claim.type, *ends), ())
+        return min([since, *(one["since"] for one in periods if one["until"] is None or one["until"] > since)])
 
     def authors(self, page: Key) -> list[Signature]:
         people = self._files[page]["authors"] if page in self._files else []

@@ -1,6 +1,7 @@
 """The files of one commit, and the contents of any file, read from git's objects and never from a work tree."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Container, Iterator, Mapping, Sequence
+from functools import lru_cache
 
 from graph.model.errors import InvalidInput
 from ingest.sources.git.command import LONG_TIMEOUT, Git
@@ -9,38 +10,48 @@ from ingest.text import MAX_FILE_BYTES, check_size, clean
 READ_BYTES = 16 * 2**20  # Held in memory at once.
 
 
+@lru_cache(maxsize=2**16)
 def path_of(raw: bytes) -> str:
     return clean(raw.decode(errors="surrogateescape"))
 
 
-class Tree:
-    def __init__(self, git: Git, commit: str) -> None:
-        self.files: dict[str, str] = {}  # The blob of each regular file, by path. Links and submodules are left out.
-        for entry in git.run("ls-tree", "-r", "-z", "--full-tree", commit, timeout=LONG_TIMEOUT).split(b"\0"):
-            if entry.startswith(b"100"):
-                facts, _, path = entry.partition(b"\t")
-                self.files[path_of(path)] = facts.split()[2].decode()
-        self._blobs = Blobs(git, self.files, [f"{commit}^{{tree}}"])
+def missing_objects(git: Git, head: str) -> set[str]:
+    """What a partial clone lacks of a commit and its history. Asking for one of these makes git fail."""
+    objects = git.run("rev-list", "--objects", "--missing=print", "--quiet", head, timeout=LONG_TIMEOUT)
+    return {line[1:].decode() for line in objects.splitlines() if line.startswith(b"?")}
 
-    def read(self, paths: Sequence[str], limit: int = MAX_FILE_BYTES) -> Iterator[tuple[str, bytes | InvalidInput]]:
-        return self._blobs.read(paths, limit)
+
+def contents(data: bytes | InvalidInput) -> bytes:
+    """Raises the error that came in place of a file's bytes."""
+    if isinstance(data, InvalidInput):
+        raise data
+    return data
+
+
+class Tree:
+    def __init__(self, git: Git, commit: str, missing: Container[str]) -> None:
+        self.files: dict[str, str] = {}  # The blob of each regular file, by path.
+        self.paths: set[str] = set()  # Links and submodules too.
+        for entry in git.run("ls-tree", "-r", "-z", "--full-tree", commit, timeout=LONG_TIMEOUT).split(b"\0")[:-1]:
+            facts, _, path = entry.partition(b"\t")
+            self.paths.add(path_of(path))
+            if entry.startswith(b"100"):
+                self.files[path_of(path)] = facts.split()[2].decode()
+        self.read = Blobs(git, self.files, missing).read
 
 
 class Blobs:
-    """Reads blobs by the caller's names for them. `walk` holds the `git rev-list` arguments that reach them all."""
+    """Reads blobs by the caller's names for them."""
 
-    def __init__(self, git: Git, blobs: Mapping[str, str], walk: Sequence[str]) -> None:
-        self._git, self._blobs = git, blobs
-        # Asking a partial clone for a blob that it lacks would make git try to fetch it, and fail.
-        objects = git.run("rev-list", "--objects", "--missing=print", "--quiet", *walk, timeout=LONG_TIMEOUT)
-        self.missing = {line[1:].decode() for line in objects.splitlines() if line.startswith(b"?")}
+    def __init__(self, git: Git, blobs: Mapping[str, str], missing: Container[str]) -> None:
+        self._git, self._blobs, self._missing = git, blobs, missing
 
     def read(self, paths: Sequence[str], limit: int = MAX_FILE_BYTES) -> Iterator[tuple[str, bytes | InvalidInput]]:
         """Each file's bytes, or the error that prevents reading it."""
         for path in paths:
-            if self._blobs[path] in self.missing:
+            if self._blobs[path] in self._missing:
                 yield path, InvalidInput("this clone does not hold its contents; fetch them, or import by URL")
-        paths = [path for path in paths if self._blobs[path] not in self.missing]
+        paths = [path for path in paths if self._blobs[path] not in self._missing]
         group: list[str] = []
         held = 0
         for path, line in zip(paths, self._ask("--batch-check", paths).splitlines(), strict=True):

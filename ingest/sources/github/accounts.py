@@ -13,13 +13,16 @@ from ingest.sources.github.records import (
 )
 
 
+def is_bot(user: User) -> bool:
+    return user.type == "Bot" or user.login.endswith("[bot]")
+
+
 def account(user: User, name: str = "") -> EntityDraft | None:
     if not (login := user.login):
         return None
     draft = github_account(login)
     named = (Alias(aliases.NAME, name),) if name else ()
-    is_bot = user.type == "Bot" or login.endswith("[bot]")
-    return replace(draft, aliases=(*draft.aliases, *named), metadata={"bot": True} if is_bot else None)
+    return replace(draft, aliases=(*draft.aliases, *named), metadata={"bot": True} if is_bot(user) else None)
 
 
 def author(user: User) -> Author | None:

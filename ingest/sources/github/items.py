@@ -8,9 +8,10 @@ from graph.model.drafts import Alias, Claim, DocumentDraft, EntityDraft, Placeho
 from graph.model.times import moment
 from ingest.config import Maps
 from ingest.payloads import ITEM, Json
+from ingest.sources.code.credit import is_routine
 from ingest.sources.files.pages import TITLE_LENGTH
 from ingest.sources.github import links
-from ingest.sources.github.accounts import account, author, repository_entity
+from ingest.sources.github.accounts import account, author, is_bot, repository_entity
 from ingest.sources.github.components import component_claims
 from ingest.sources.github.fields import as_objects
 from ingest.sources.github.places import ISSUE, PULL, Place, container_of, is_hosted, place_of, repository_of
@@ -175,7 +176,8 @@ class _Item:
         paths = {path for one in files for path in (one.filename, one.previous_filename)}
         if not files:
             paths = {one.record.path for one in self._remarks}
-        yield from component_claims(paths - {""}, self._place.repository, maps)
+        is_work = not (is_routine(self._record.title) or is_bot(self._record.user))
+        yield from component_claims(paths - {""}, self._place.repository, maps, is_work)
         if self._merge_sha:
             commit = Placeholder(Alias(aliases.COMMIT, self._merge_sha), "commit", latent=True)
             yield Claim("PART_OF", None, commit, detector="merge-commit", optional=True)

@@ -1,7 +1,9 @@
 """One run against the API.
 
 The state has an entry for each repository: `since` from its last finished listing, and `next` and `started` while one
-is under way. Items are listed in order of creation, so that an edit meanwhile moves nothing between pages.
+is under way. `authors_since` is where its commits are read from.
+
+Items are listed in order of creation, so that an edit meanwhile moves nothing between pages.
 """
 
 from collections.abc import Generator, Iterator
@@ -16,6 +18,7 @@ from ingest.service import Pull
 from ingest.sources.code.components import SOURCE as GIT
 from ingest.sources.github.accounts import repository_batch, repository_entity
 from ingest.sources.github.api import Api, Blocked, ServerError
+from ingest.sources.github.commit_authors import commit_authors
 from ingest.sources.github.config import GitHubConfig
 from ingest.sources.github.contents import Contents
 from ingest.sources.github.places import DOCUMENT_TYPES, SOURCE, repository_of
@@ -28,6 +31,7 @@ from ingest.sources.github.teams import Team, member_links, owns, repository_lin
 from ingest.sources.github.visibility import Visibility, is_private
 
 OVERLAP = 120 * times.SECOND  # A change may take a moment to show in a listing.
+_EPOCH = "1970-01-01T00:00:00Z"
 
 # These concern one request. Any other failure, such as a lost connection, ends the run.
 _REFUSALS = (Forbidden, InvalidInput, NotFound, ServerError)
@@ -147,6 +151,13 @@ class _Run:
         if state.get("since"):
             yield from contents.edited_remarks(state["since"])
         yield from contents.releases()
+        authors_since = state.get("authors_since")
+        try:
+            yield from commit_authors(self._api, record.full_name, remote, authors_since)
+            authors_since = None
+        except (Forbidden, ServerError) as error:
+            yield Problem(f"{name}: its commits' authors were not read; the token must read its contents ({error})")
+            authors_since = authors_since or _EPOCH
         yield repository_batch(remote, record)
         if self._full and not resumes:
             yield Listed(remote, SOURCE, contents.listed_types)
@@ -154,7 +165,11 @@ class _Run:
             for former in names.former:
                 yield from self._remove_former_name(former, contents.listed_types)
         since = times.moment(state["started"] - OVERLAP).strftime("%Y-%m-%dT%H:%M:%SZ")
-        self._state[name] = {**identity, "since": state.get("since") if contents.must_repeat else since}
+        self._state[name] = {
+            **identity,
+            "since": state.get("since") if contents.must_repeat else since,
+            "authors_since": authors_since or since,
+        }
         yield self._checkpoint()
 
     def _remove_former_name(self, former: str, types: frozenset[str]) -> Iterator[Item]:

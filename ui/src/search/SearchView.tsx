@@ -98,6 +98,12 @@ export function SearchView() {
           <div className="results">
             {rerank && reranked.error && <Failure error={reranked.error} retry={reranked.refetch} />}
             {first && first.answers.length > 0 && <DirectAnswer key={query} result={first} />}
+            {first?.missingPaths.map(({ repository, path, wouldBeOwnedBy }) => (
+              <Notice key={repository.id}>
+                {repository.name} has no path <code>{path}</code>.
+                {wouldBeOwnedBy.length > 0 && ` If it did, it would be owned by ${wouldBeOwnedBy.join(", ")}.`}
+              </Notice>
+            ))}
             {status.languageModel && (
               <CitedAnswer key={JSON.stringify([query, filter])} question={query} filter={filter} />
             )}

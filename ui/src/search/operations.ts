@@ -8,6 +8,7 @@ export const SEARCH = graphql(
     search(query: $query, mode: $mode, rerank: $rerank, filter: $filter, after: $after) {
       id intent degraded reranked
       answers { ...Way }
+      missingPaths { repository { id name } path wouldBeOwnedBy }
       hits {
         entity { ...Thing source }
         document { url state occurredAt author { displayName handle } }

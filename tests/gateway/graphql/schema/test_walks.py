@@ -153,8 +153,8 @@ async def test_experts_count_recent_work_and_reviews_on_the_parts_and_leave_out_
     found = (await api.entity(service, "experts { person { name } authored reviewed score }"))["experts"]
     assert [(one["person"]["name"], one["authored"], one["reviewed"]) for one in found] == [
         ("Ada", 2, 0),
-        ("Rita", 0, 1),
         ("Old Timer", 5, 0),
+        ("Rita", 0, 1),
     ]
     assert round(sum(one["score"] for one in found), 6) == 1
 

@@ -1,6 +1,6 @@
 import pytest
 
-from ingest.sources.code.codeowners import CodeOwners
+from ingest.sources.code.codeowners import CodeOwners, is_for_gitlab
 
 
 @pytest.mark.parametrize(
@@ -40,3 +40,45 @@ def test_an_invalid_line_is_skipped_and_reported(line):
     owners = CodeOwners(f"* @ada\n{line}\n")
     assert owners.of_file("a").owners == ("@ada",)
     assert [error[:18] for error in owners.errors] == ["line 2 was skipped"]
+
+
+SECTIONS = """* @acme/platform
+[Freight][2] @acme/freight/north
+/shipping/
+/shipping/rates.py @noor.haddad not-an-owner
+!/shipping/generated/
+^[Docs] @acme/writers
+guide/*.md
+[freight]
+/shipping/generated/ @late
+"""
+
+
+@pytest.mark.parametrize(
+    ("path", "owners"),
+    [
+        ("a.py", set()),
+        ("shipping/a.py", {"@acme/freight/north"}),
+        ("shipping/rates.py", {"@noor.haddad"}),
+        ("shipping/generated/a.py", set()),
+        ("shipping/guide/a.md", {"@acme/freight/north", "@acme/writers"}),
+    ],
+)
+def test_on_gitlab_each_section_adds_its_last_match(path, owners):
+    rules = CodeOwners(SECTIONS, gitlab=True)
+    assert (set(rules.of_file(path).owners), rules.errors) == ({"@acme/platform", *owners}, [])
+
+
+@pytest.mark.parametrize(
+    ("remote", "path", "text", "is_gitlab"),
+    [
+        ("gitlab.acme.test/a/b", "CODEOWNERS", "* @ada", True),
+        ("github.com/a/b", ".gitlab/CODEOWNERS", "* @ada", True),
+        ("github.com/a/b", "CODEOWNERS", "[ab] @ada", False),
+        ("code.acme.test/a/b", "CODEOWNERS", "[Docs]\n*.md @ada", True),
+        (None, "CODEOWNERS", "* @noor.haddad", True),
+        (None, "CODEOWNERS", "* @ada ada@acme.test @acme/web.team", False),
+    ],
+)
+def test_the_dialect_follows_the_folder_the_host_or_the_syntax(remote, path, text, is_gitlab):
+    assert is_for_gitlab(remote, path, text) == is_gitlab

@@ -63,6 +63,7 @@ def test_go_modules_depend_on_their_direct_requirements(repository, read):
     found = read(repository.path)
     assert found.facts("DEPENDS_ON") == {
         ("api", "db"): "acme.test/db v1.0.0",
+        ("api", "other.test/x"): "other.test/x v1.0.0",
         ("api", "."): "require acme.test v0.1.0",
         ("api", "fork"): "require old.test/y v1.0.0",
     }
@@ -81,6 +82,7 @@ def test_npm_packages_depend_by_name_path_or_alias(repository, read):
         ("web/app", "web/a"): '"@acme/a": "workspace:*",',
         ("web/app", "web/b"): '"bee": "file:../b",',
         ("web/app", "web/c"): '"sea": "npm:@acme/c@^1",',
+        ("web/app", "react"): '"react": "18"',
         ("web/app", "web/d"): '"@acme/d": "1"',
     }
     assert "." not in found.entities
@@ -96,6 +98,7 @@ def test_python_projects_depend_by_normalised_name_or_path(repository, read):
     repository.commit({**files, "app/pyproject.toml": app, "pyproject.toml": "[tool.ruff]\n"})
     assert read(repository.path).facts("DEPENDS_ON") == {
         ("app", "a"): '"Acme_A[x]>=1",',
+        ("app", "httpx"): '"httpx",',
         ("app", "b"): 'all = ["app[x]", "acme.b"]',
         ("app", "c"): 'sea = { path = "../c" }',
     }
@@ -130,7 +133,34 @@ def test_a_commit_touches_the_nearest_component_of_each_path(repository, read):
     assert (found.ends(commit, "TOUCHES_COMPONENT"), found.ends("a/b", "PART_OF")) == ({"a/b", "c"}, {"a"})
 
 
-def test_a_sweeping_commit_keeps_the_components_that_it_changed_most(repository, read):
+def test_a_sweeping_commit_touches_every_component(repository, read):
     commit = repository.commit({**{f"m{n}/go.mod": f"module m{n}" for n in range(40)}, "m9/a.go": ""})
-    touched = read(repository.path).ends(commit, "TOUCHES_COMPONENT")
-    assert (len(touched), "m9" in touched) == (25, True)
+    assert len(read(repository.path).ends(commit, "TOUCHES_COMPONENT")) == 40
+
+
+def test_a_module_among_test_data_is_a_component_once_another_requires_it(repository, read):
+    files = {f"db/testdata{name}/go.mod": f"module acme.test/db/testdata{name}\n" for name in ("", "/input")}
+    api = "module acme.test/api\nrequire acme.test/db/testdata v0.1.0\n"
+    repository.commit({**files, "db/go.mod": "module acme.test/db\n", "api/go.mod": api})
+    found = read(repository.path)
+    assert (found.ends("api", "DEPENDS_ON"), "db/testdata/input" in found.entities) == ({"db/testdata"}, False)
+    assert found.problems == ["not read, as test data that no other module requires: db/testdata/input/go.mod"]
+
+
+def test_ownership_files_and_manifests_that_are_passed_over_are_named(repository, read):
+    files = {".github/CODEOWNERS": "* @ada", "CODEOWNERS": "* @bo", "app/Gemfile": "", "ui/OWNERS": "ada@acme.test"}
+    repository.commit(files)
+    assert [one.split(": ")[one.startswith("not read")] for one in read(repository.path).problems] == [
+        "CODEOWNERS",
+        "app/Gemfile",
+        "ui/OWNERS",
+    ]
+
+
+def test_gitlab_default_owners_quote_their_heading(repository, read):
+    repository.commit({".gitlab/CODEOWNERS": "* @noor.haddad\n[Tills] @acme/shop/tills\n/till/\n", "till/a.py": ""})
+    assert read(repository.path).facts("OWNED_BY") == {
+        ("repo", "@noor.haddad"): "* @noor.haddad",
+        ("till", "@noor.haddad"): "* @noor.haddad",
+        ("till", "@acme/shop/tills"): "[Tills] @acme/shop/tills",
+    }

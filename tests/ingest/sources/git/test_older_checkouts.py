@@ -6,15 +6,11 @@ import pytest
 
 from ingest.sources.git import ownership
 from ingest.sources.git.heads import HeadTracker
-from tests.ingest.sources.git.test_ownership_history import TOP, Shop, day
+from tests.ingest.sources.git.shop import day
+from tests.ingest.sources.git.test_ownership_history import TOP
 from tests.ingest.sources.github.records import holding
 
 HANDOVER = {("@ada", day(1), day(2)), ("@bo", day(2), None)}
-
-
-@pytest.fixture
-def shop(graph, scope, work_dir):
-    return Shop(graph, scope, work_dir)
 
 
 @pytest.fixture

@@ -185,3 +185,13 @@ def test_rate_limits_are_told_from_a_lack_of_rights(monkeypatch):
 def test_a_source_must_name_what_it_follows(wrong):
     with pytest.raises(ValidationError):
         config(**wrong)
+
+
+async def test_a_commits_account_is_joined_to_its_address(sync, take, api, ws, repository):
+    repository.commit({"CODEOWNERS": "* @countess"})
+    await take(repository.path)
+    signed = {"commit": {"author": {"name": "Ada Lovelace", "email": "Ada@acme.test"}}}
+    api.routes[f"{SHOP}/commits"] = [signed | {"author": {"login": "countess"}}, signed | {"author": None}]
+    await sync()
+    by_handle, by_address = [await ws.reader.resolve(name) for name in ("@countess", "ada@acme.test")]
+    assert by_handle == by_address and [one.name for one in by_handle] == ["Ada Lovelace"]

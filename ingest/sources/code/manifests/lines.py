@@ -14,10 +14,10 @@ LINE_LENGTH = 300  # Of a longer line, as in minified JSON, only the declaration
 
 
 class Lines:
-    """Where each key of a file first appears, by its whole path."""
+    """Where each key of a file first appears, by its whole path. Without `starts`, nothing is found."""
 
-    def __init__(self, text: str, starts: dict[Keys, int]) -> None:
-        self._text, self._starts = text, starts
+    def __init__(self, text: str = "", starts: dict[Keys, int] | None = None) -> None:
+        self._text, self._starts = text, starts or {}
 
     @classmethod
     def of_toml(cls, text: str) -> "Lines":

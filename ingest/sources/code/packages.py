@@ -1,0 +1,145 @@
+"""The manifests of one commit, and what each folder therefore depends on. It is updated from commit to commit."""
+
+import posixpath
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from graph.model import aliases
+from graph.model.drafts import Alias, EntityDraft, Key
+from ingest.sources.code.layout import ancestors, is_first_party
+from ingest.sources.code.manifests.model import Manifest, Requirement, compared, folder_of
+
+MAX_EXPANSIONS = 4  # Properties may refer to others.
+MAX_WORD = 300  # A longer name or version is no such thing.
+
+_PROPERTY = re.compile(r"\$\{[\w.-]+\}")
+_CREDENTIALS = re.compile(r"(?<=://)[^/@]*@")
+_MAJOR_VERSION = re.compile(r"[/.]v\d+$")
+
+
+class Package(NamedTuple):
+    """One from outside the repository."""
+
+    ecosystem: str
+    name: str
+
+    def alias(self) -> Alias:
+        return Alias(aliases.PACKAGE, f"{self.ecosystem}:{self.name}")
+
+    def draft(self) -> EntityDraft:
+        known = (self.alias(), *(Alias(aliases.SHORT, one) for one in short_names(self.ecosystem, self.name)))
+        return EntityDraft(Key("package", self.ecosystem, self.name), self.name, known)
+
+
+class Dependency(NamedTuple):
+    manifest: str  # Its path.
+    requirement: Requirement  # With what it inherits.
+
+
+Target = str | Package  # A folder of the repository, or a package from outside.
+
+
+def short_names(ecosystem: str, name: str) -> list[str]:
+    """What people call a package, if that is not its full name."""
+    last = _MAJOR_VERSION.sub("", name).rpartition("/")[2] if ecosystem == "go" else name.rpartition(":")[2]
+    return [last] if last and last != name else []
+
+
+class Packages:
+    def __init__(self) -> None:
+        self._folders: dict[str, dict[str, Manifest]] = defaultdict(dict)  # Each folder's manifests, by path.
+        self._named: dict[Package, set[str]] = defaultdict(set)  # The paths of the manifests with each name.
+        # The folders whose dependencies were worked out from each name, folder or shared key.
+        self._readers: dict[object, set[str]] = defaultdict(set)
+
+    def manifest(self, path: str) -> Manifest | None:
+        return self._folders[folder_of(path)].get(path)
+
+    def is_package(self, folder: str) -> bool:
+        return any(one.is_package for one in self._folders.get(folder, {}).values())
+
+    def names(self, folder: str) -> tuple[str, ...]:
+        return tuple(one.name for one in self._folders[folder].values() if one.is_package and one.name)
+
+    def put(self, path: str, new: Manifest | None) -> set[str]:
+        """Adds, replaces or deletes a manifest. Returns the folders whose dependencies may have changed."""
+        folder = folder_of(path)
+        old = self._folders[folder].pop(path, None)
+        changed: list[object] = []
+        if new:
+            self._folders[folder][path] = new
+        if (before := _identity(old)) != (after := _identity(new)):
+            changed += [folder, before, after]
+            if before:
+                self._named[before].discard(path)
+            if after:
+                self._named[after].add(path)
+        was, now = (one.shared if one else {} for one in (old, new))
+        changed += [("shared", key) for key in was.keys() | now.keys() if was.get(key) != now.get(key)]
+        return {folder}.union(*(self._readers.pop(one, ()) for one in changed))
+
+    def dependencies(self, folder: str) -> dict[Target, Dependency]:
+        """Where several requirements have one target, one that is not for development is preferred."""
+        found: dict[Target, Dependency] = {}
+        for path, manifest in sorted(self._folders[folder].items()):
+            for written in manifest.requirements if manifest.is_package else ():
+                requirement = self._completed(manifest, written)
+                target = self._target(manifest, requirement)
+                if target is not None and target != folder:
+                    earlier = found.get(target)
+                    if not earlier or earlier.requirement.development > requirement.development:
+                        found[target] = Dependency(path, requirement)
+        return found
+
+    def _completed(self, manifest: Manifest, requirement: Requirement) -> Requirement:
+        if requirement.inherits and (base := self._inherited(manifest, requirement.inherits)):
+            own_version = requirement.version or base.version
+            requirement = base._replace(span=requirement.span, version=own_version, development=requirement.development)
+        if (version := requirement.version) and "://" in version:
+            requirement = requirement._replace(version=_CREDENTIALS.sub("", version))
+        if manifest.ecosystem != "maven":
+            return requirement
+        name, version = (self._expanded(manifest, one or "") for one in (requirement.name, requirement.version))
+        return requirement._replace(name=name, version=version or None)
+
+    def _expanded(self, manifest: Manifest, written: str) -> str:
+        def value(reference: re.Match[str]) -> str:
+            found = self._inherited(manifest, reference[0])
+            return (found and found.version) or reference[0]
+
+        for _ in range(MAX_EXPANSIONS):
+            written = _PROPERTY.sub(value, written[:MAX_WORD])
+        return written
+
+    def _inherited(self, manifest: Manifest, key: str) -> Requirement | None:
+        self._readers["shared", key].add(manifest.folder)
+        sharing = (one for one in self._around(manifest) if one.ecosystem == manifest.ecosystem and key in one.shared)
+        return next((one.shared[key] for one in sharing), None)
+
+    def _around(self, manifest: Manifest) -> Iterator[Manifest]:
+        for folder in (manifest.folder, manifest.parent, *ancestors(manifest.folder), ""):
+            yield from self._folders.get(folder, {}).values() if folder is not None else ()
+
+    def _target(self, manifest: Manifest, requirement: Requirement) -> Target | None:
+        own = manifest.folder
+        if requirement.folder is not None:
+            self._readers[requirement.folder].add(own)
+            if self.is_package(requirement.folder):
+                return requirement.folder
+        package = Package(manifest.ecosystem, compared(manifest.ecosystem, requirement.name))
+        self._readers[package].add(own)
+        # A test's fixture may have any name, but a Go module's path is its own.
+        is_sure = requirement.local or manifest.ecosystem == "go"
+        namesakes = [path for path in self._named.get(package, ()) if is_sure or is_first_party(path)]
+        if namesakes and not (requirement.local and requirement.folder is not None):
+            return folder_of(max(sorted(namesakes), key=lambda path: len(posixpath.commonpath([path, manifest.path]))))
+        is_named = 0 < len(package.name) <= MAX_WORD and package.name.isprintable() and "${" not in package.name
+        return package if is_named and not requirement.local else None
+
+
+def _identity(manifest: Manifest | None) -> Package | None:
+    if not manifest or not manifest.is_package:
+        return None
+    return Package(manifest.ecosystem, compared(manifest.ecosystem, manifest.name or ""))
