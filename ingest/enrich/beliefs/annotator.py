@@ -1,21 +1,18 @@
 """Runs the rules over one document, and turns what they find into its claims."""
 
 import logging
-import re
 from dataclasses import replace
 
 from graph.beliefs.rules import BeliefRules
 from graph.beliefs.wording import belief_claim
 from graph.model.drafts import Annotator, Claim, DocumentDraft, EntityDraft
-from ingest.enrich.beliefs import cues, fields, sentences
+from ingest.enrich.beliefs import cues, fields, lists, phrases, sentences, topics
 from ingest.enrich.beliefs.finding import Finding
 from ingest.enrich.beliefs.outline import Outline
 from ingest.enrich.beliefs.sections import from_sections
 
 MAX_BELIEFS = 50  # Of one document, the surest first. A longer list is a catalogue.
 MAX_TEXT = 500_000  # Code points that are read of one document.
-
-_QUOTE_MARK = re.compile(r"\n[ \t>]+")
 
 logger = logging.getLogger(__name__)
 
@@ -51,10 +48,12 @@ def _claims(draft: DocumentDraft) -> list[Claim]:
     declared = fields.declared_cue(draft)
     lowered = text.lower()
     by_heading = bool(declared or cues.read_cue(title)) or cues.may_have_cue(lowered)
-    if by_heading or sentences.may_have_statement(lowered):
+    by_matter = topics.names_a_matter(title) or topics.may_name_a_matter(text)
+    if by_heading or by_matter or sentences.may_have_statement(lowered) or lists.may_have_introduction(lowered):
         outline = Outline(title, text)
         findings += sentences.from_sentences(outline)
         findings += from_sections(outline, declared, draft.key.source_id)
+        findings += lists.from_introduced_lists(outline)
     surest: dict[object, Claim] = {}
     for finding in sorted(findings, key=lambda one: (-one.confidence, one.span is None)):
         claim = _claim(finding, text)
@@ -63,5 +62,5 @@ def _claims(draft: DocumentDraft) -> list[Claim]:
 
 
 def _claim(finding: Finding, text: str) -> Claim:
-    said = _QUOTE_MARK.sub(" ", text[slice(*finding.span)]) if finding.span else finding.text
+    said = finding.text or phrases.plain(text[slice(*finding.span or (0, 0))])
     return belief_claim(finding.type, said, finding.span, finding.confidence, finding.detector, finding.topic)

@@ -49,11 +49,16 @@ _ANNOUNCES = re.compile(r" (?:is|are)[*_]*:[*_ ]*$")
 _LIVED_BY = re.compile(r"(.*) (?:that )?we (?:live|work) by")
 _JOINED = re.compile(r",|&|/|\+|\band\b")
 _POLICY = re.compile(
-    r"(?:.* )?(?:policy|code of (?:business )?(?:conduct|ethics))(?: statement| 20\d\d)?|policy (?:on|for) .*"
+    r"(?:.* )?(?:policy|code of (?:business )?(?:conduct|ethics))(?: statement| 20\d\d| (?:and )?procedures?)?"
+    r"|policy (?:on|for|against) .*|.* policy at \w+"
 )
 _POLICIES = re.compile(r"(?:\w+ ){0,2}policies(?: and procedures)?")
 _POLICY_LABEL = re.compile(r"\W*policy ?[:–—-] ")
-_ABOUT_POLICY = re.compile(r"\b(?:this|how|what|why|who|an?|writing|changing|creating|updating|violations?)\b")
+_ABOUT_POLICY = re.compile(
+    r"\b(?:this|how|what|why|who|an?|writing|changing|creating|updating|violations?|changes|under|out of|reasons?|follow)\b"
+)
+_ON_A_SUBJECT = re.compile(r"(?:\w+ ){0,4}(?:principles|tenets)(?: (?:for|of|on)(?: \w+){1,5})?")
+_ABOUT_PRINCIPLES = re.compile(r"(?:how|why|what|about|using|applying|living|changing|writing|first|other|more)\b")
 _ILLUSTRATION = re.compile(r"\b(?:examples?|samples?|templates?|non-?goals|anti-?values)\b|\bhow to write\b")
 _BY_EXAMPLE = re.compile(r"\b(?:by|the|an) example\b")
 _STRATEGY = re.compile(r"\b(?:strategy|strategic|roadmap|handbook|culture|manifesto|charter|about us|who we are)\b")
@@ -70,6 +75,13 @@ class Cue(NamedTuple):
     of_a_part: bool = False  # Of one team or product.
 
 
+def read_subject_cue(heading: str) -> Cue | None:
+    """Principles on any subject, as in "Testing principles". Only the section's content can confirm them."""
+    words = " ".join(_WORD.findall(_NOISE.sub(" ", heading.lower())))
+    is_cue = len(heading) <= LONGEST_CUE and "?" not in heading and _ON_A_SUBJECT.fullmatch(words)
+    return Cue(("principle",), WEAK) if is_cue and not _ABOUT_PRINCIPLES.match(words) else None
+
+
 def read_cue(heading: str) -> Cue | None:
     if len(heading) > LONGEST_CUE or "?" in heading or "\0" in heading:
         return None
@@ -82,7 +94,9 @@ def read_cue(heading: str) -> Cue | None:
     if lived := _LIVED_BY.fullmatch(words):
         lowered = f"our {lived[1]}"
     parts = [_WORD.findall(part) for part in _JOINED.split(_PHRASES.get(words, lowered))]
-    read = [_read_part(part) for part in parts if part and part not in (["culture"], ["strategy"], ["purpose"])]
+    read = [
+        _read_part(part) for part in parts if part and part not in (["culture"], ["strategy"], ["purpose"], ["history"])
+    ]
     found = [cue for cue in read if cue]
     if not found or len(found) < len(read):
         return None
@@ -130,7 +144,8 @@ def may_have_cue(lowered: str) -> bool:
             after = lowered[at : at + LONGEST_CUE].partition("\n")[0]
             if len(before) < LONGEST_CUE:
                 label = re.split(r"[:|—–]| - ", after)[0]
-                if read_cue(_TAG.sub("", before + after)) or (label != after and read_cue(before + label)):
+                line = _TAG.sub("", before + after)
+                if read_cue(line) or read_subject_cue(line) or (label != after and read_cue(before + label)):
                     return True
             at = lowered.find(stem, at + len(after))
     return False

@@ -8,7 +8,7 @@ from ingest.parse.markdown import Span
 DECLARED = 0.85  # Front matter says so, or a sentence says so of "our" mission.
 STRONG = 0.8  # "Our values", "Mission statement", "Acme's vision is to".
 PLAIN = 0.7  # "Values", "Travel policy".
-WEAK = 0.6  # A name that may be the company's, the mission of one team, a folder of policies.
+WEAK = 0.6  # A name that may be the company's, the mission of one team, a page that only looks like a policy.
 
 
 class Finding(NamedTuple):
@@ -17,4 +17,4 @@ class Finding(NamedTuple):
     confidence: float
     detector: str
     topic: str | None = None
-    text: str = ""  # Only where there is no span: front matter is not part of the text.
+    text: str = ""  # Where the belief is not worded as its span is, or has none.

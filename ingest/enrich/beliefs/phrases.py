@@ -14,10 +14,11 @@ _ABBREVIATION = re.compile(r"\b(?:e\.g|i\.e|vs|Inc|Ltd|Co|Corp|Mrs?|Ms|Dr|St|No|
 _WRAPPED = re.compile(r"""(\*{1,3}|_{1,3})((?:(?!\1).)+)\1[.:]?|["“]([^"“”]+)["”]\.?""", re.DOTALL)
 _ORNAMENT = re.compile(
     r"[\s>\u2190-\u2bff\ufe0f\u200d\U0001f000-\U0001faff]++|:[a-z_]++:|\d\ufe0f?\u20e3|#?\d{1,2}\\?[.):]\s|#\d{1,2}\s"
-    r"|(?:core )?(?:value|principle|tenet|goal|objective|theme|pillar|priority"
+    r"|<br ?/?>|(?:core )?(?:value|principle|tenet|goal|objective|theme|pillar|priority"
     r"|o)(?: ?#?\d{1,2}[*_]{0,2} ?[:.–—-]|[*_]{0,2}:)",
     re.IGNORECASE,
 )
+_LAST_BREAK = re.compile(r"<br ?/?>$")
 _TRAILING = re.compile(r"[\s:;,\\\u2190-\u2bff\ufe0f\u200d\U0001f000-\U0001faff]")
 _BOLD_LEAD = re.compile(r"(\*\*|__)(.{1,200}?)\1[ \t]*+[:.–—-]?", re.DOTALL)
 _PLAIN_LEAD = re.compile(r"([^:\n]{1,100}?)(?::\s| [–-] | ?—)")
@@ -27,6 +28,51 @@ _WORD = re.compile(r"[^\W_][\w'’-]*")
 _UNFINISHED = re.compile(
     r"\b(?:TBD|TODO|TBC|[Ll]orem ipsum|[Cc]oming soon)\b|\{\{|\[[^\[\]]*+\](?![(\[])|<[A-Za-z]|_{3}"
 )
+_LINK_TEXT = re.compile(r"\[([^\[\]]*+)\](?:\((?:[^()]|\([^()]*+\))*+\)|\[[^\[\]]*+\])")
+_MARKS = re.compile(r"\*+|(?<!\w)_+|(?<!_)_++(?!\w)|</?[a-z]++ ?/?>|(?<=\n)[ \t>]+|^#+ ")
+_LEANS = re.compile(
+    r"^(?:This|That|These|Those|They|Their|He|She|It(?! is (?:the|our|\S+['’]s) )|Its|However|But|And|So|Also|Or|Then"
+    r"|Otherwise|Instead|Additionally|Further(?:more)?|Moreover|Therefore|Thus|Finally|Similarly|Likewise|Again|Such"
+    r"|In (?:addition|other words|turn)|As (?:such|a result)|For (?:example|instance)|Note|Other)\b|(?:^|: )(?:Yes\b|No ?[,–—-])"
+    r"|\b(?:above|below|the following(?![^:]*: \w)|as follows|also|therefore|(?:these|those)(?! (?:who|with|that|in)\b)"
+    r"|such(?! as)|this(?! (?:\w+ )?(?:[Pp]olicy|[Cc]ode|year|quarter)\b))\b"
+)
+_WE = re.compile(r"\b(?:[Ww]e|[Oo]urs?|us)\b")
+_YOU = re.compile(r"\b[Yy]our?\b")
+_STEP = re.compile(
+    r"\b(?:please|click|log ?in(?:to)?|sign in|fill (?:in|out)|reach out|submit(?:ted)?|upload|navigate|step \d"
+    r"|(?:an?|the) (?:\w+ ){0,2}(?:form|ticket|button|tab|link)|send an?|contact (?:the|your|us))\b"
+    r"|\w@\w|https?://|\s#\w|\{%",
+    re.IGNORECASE,
+)
+
+
+def any_of(words: str) -> re.Pattern[str]:
+    return re.compile(rf"\b(?:{words})\b", re.IGNORECASE)
+
+
+def plain(text: str) -> str:
+    """As a reader sees it: on one line, without emphasis or the addresses of links."""
+    return " ".join(_MARKS.sub("", _LINK_TEXT.sub(r"\1", text)).split())
+
+
+def leans_on_another(sentence: str) -> bool:
+    """Whether it cannot be read without the text around it."""
+    return bool(_LEANS.search(sentence))
+
+
+def is_step(sentence: str) -> bool:
+    """Whether it says where to click or whom to write to, as a procedure does."""
+    return bool(_STEP.search(sentence))
+
+
+def speaks_for_itself(text: str) -> bool:
+    """Whether it says what "we" do, as principles do, more than what "you" do, as instructions do."""
+    return len(_WE.findall(text)) > len(_YOU.findall(text))
+
+
+def introduces(outline: Outline, span: Span) -> bool:
+    return outline.text[span[1] : span[1] + 4].lstrip("*_").startswith(":")
 
 
 def sentences(outline: Outline, span: Span) -> Iterator[Span]:
@@ -44,7 +90,9 @@ def trim(outline: Outline, span: Span) -> Span:
     for _ in range(8):
         while end > start and _TRAILING.match(text[end - 1]):
             end -= 1
-        if wrapped := _WRAPPED.fullmatch(text, start, end):
+        if line_break := _LAST_BREAK.search(text, max(start, end - 6), end):
+            end = line_break.start()
+        elif wrapped := _WRAPPED.fullmatch(text, start, end):
             start, end = wrapped.span(2 if wrapped[1] else 3)
         elif ornament := _ORNAMENT.match(text, start, end):
             start = ornament.end()

@@ -3,10 +3,9 @@
 import re
 from collections.abc import Iterator
 
-from graph.beliefs.wording import BeliefType
-from ingest.enrich.beliefs import phrases
-from ingest.enrich.beliefs.cues import Cue, is_about_the_organisation, is_illustration, read_cue
-from ingest.enrich.beliefs.entries import entries
+from ingest.enrich.beliefs import phrases, topics
+from ingest.enrich.beliefs.cues import Cue, is_about_the_organisation, is_illustration, read_cue, read_subject_cue
+from ingest.enrich.beliefs.entries import entries, to_finding
 from ingest.enrich.beliefs.finding import DECLARED, PLAIN, STRONG, WEAK, Finding
 from ingest.enrich.beliefs.outline import LABEL_LEVEL, Outline, Section
 from ingest.enrich.beliefs.policies import from_policy
@@ -34,12 +33,22 @@ def from_sections(outline: Outline, declared: Cue | None, place: str) -> Iterato
     return _Reader(outline, declared, place).read(outline.root, False, False)
 
 
+def _of_the_whole(section: Section, organisational: bool) -> Iterator[Section]:
+    """The main sections of a page about the organisation, and those that stand beside a mission or vision."""
+    cues = (read_cue(child.name) for child in section.children)
+    if organisational or any(cue and not cue.name and cue.types[0] in ("mission", "vision") for cue in cues):
+        yield from section.children
+    for child in section.children:
+        yield from _of_the_whole(child, organisational and (child.is_title or is_about_the_organisation(child.name)))
+
+
 class _Reader:
     def __init__(self, outline: Outline, declared: Cue | None, place: str) -> None:
         self._outline, self._declared = outline, declared
         self._origin = set(re.findall(r"[^\W_]+", place.rpartition(":")[0].lower()))
         self._organisational = is_about_the_organisation(outline.title)
         self._speaks_as_we = bool(_WE.search(outline.text))
+        self._of_the_whole = {id(one) for one in _of_the_whole(outline.root, self._organisational)}
 
     def read(self, section: Section, vouched: bool, in_policy: bool) -> Iterator[Finding]:
         """A section is `vouched` for by a cue above it, as "Vision" is under "Mission, vision and values"."""
@@ -50,11 +59,11 @@ class _Reader:
             found = [] if in_policy else list(self._policies(section, cue, detector))
             in_policy = in_policy or bool(found)
             yield from found
-        elif cue and self._is_meant(section, cue, vouched):
+        elif cue := self._confirmed(section, cue, vouched, in_policy):
             confidence = max(cue.confidence, STRONG) if vouched else cue.confidence
             if cue.of_a_part and cue.types[0] in ("mission", "vision"):
                 confidence = WEAK
-            yield from (Finding(type_, span, confidence, detector) for type_, span in self._stated(section, cue))
+            yield from self._stated(section, cue, confidence, detector)
             vouched = vouched or len(cue.types) > 1
         for child in section.children:
             yield from self.read(child, vouched, in_policy)
@@ -65,7 +74,18 @@ class _Reader:
             listed = declared.plural or bool(cue and cue.types == declared.types != ("policy",))
             detector = "belief-front-matter" if declared.confidence > WEAK else "belief-folder"
             return declared._replace(plural=listed), detector
+        if not cue and topics.names_a_matter(section.name):
+            cue = Cue(("policy",), WEAK)
         return cue, "belief-title" if section.is_title else "belief-heading"
+
+    def _confirmed(self, section: Section, cue: Cue | None, vouched: bool, in_policy: bool) -> Cue | None:
+        if in_policy and cue and cue.types in (("principle",), ("goal",)) and "values" not in section.name.lower():
+            return None  # The principles or objectives of a policy are its clauses.
+        if cue and self._is_meant(section, cue, vouched):
+            return cue
+        text = self._outline[section.start, section.end]
+        is_ours = not in_policy and BLANK not in text and phrases.speaks_for_itself(text)
+        return read_subject_cue(section.name) if is_ours else None
 
     def _is_meant(self, section: Section, cue: Cue, vouched: bool) -> bool:
         text = self._outline[section.start, section.end]
@@ -87,13 +107,15 @@ class _Reader:
                 technical = "values" in section.name.lower() and _SOFTWARE.search(opening)
                 return not technical and (section.is_title or self._organisational or bool(_WE.search(text)))
             case "goal":  # Every design document and meeting has goals of its own.
-                return section.is_title or self._organisational
+                return section.is_title or id(section) in self._of_the_whole
             case _:
                 return self._organisational and not _SOFTWARE.search(text)
 
     def _is_name(self, name: str, text: str, cue: Cue) -> bool:
         """Whether a heading names the organisation, as "Acme Values" does and "Default Values" does not."""
         words = name.split()
+        if "policy" in words:
+            return False
         if self._origin.issuperset(words):
             return True
         written = re.findall(rf"(?:(\b[Aa]t|\b[Ww]e are) )?\b({re.escape(name)})\b", text, re.IGNORECASE)
@@ -107,18 +129,20 @@ class _Reader:
         noun = {"principle": "values|principles", "goal": "goals|objectives"}.get(cue.types[0], cue.types[0])
         return bool(re.search(rf"\bour (?:\w+ )?(?:{noun})\b", text, re.IGNORECASE))
 
-    def _stated(self, section: Section, cue: Cue) -> Iterator[tuple[BeliefType, Span]]:
+    def _stated(self, section: Section, cue: Cue, confidence: float, detector: str) -> Iterator[Finding]:
         type_, outline = cue.types[0], self._outline
         if type_ in ("mission", "vision"):
             span = self._aim(section)
             if span and (len(cue.types) == 1 or outline[span].startswith("To ")):
-                yield type_, span
+                yield Finding(type_, span, confidence, detector)
         elif cue.confidence >= DECLARED and not cue.plural:
             # A page for one value or goal is named after it.
             if span := (section.heading and phrases.trim(outline, section.heading)) or self._aim(section):
-                yield type_, span
+                yield Finding(type_, span, confidence, detector)
         elif len(cue.types) == 1:
-            yield from ((type_, span) for span in entries(outline, section, type_))
+            yield from (
+                to_finding(outline, one, type_, confidence, detector) for one in entries(outline, section, type_)
+            )
 
     def _aim(self, section: Section) -> Span | None:
         """The sentence that is set apart, or else the first, unless another says outright that it is the one."""
@@ -137,7 +161,7 @@ class _Reader:
         for each in candidates:
             span = next(phrases.sentences(outline, each))
             text = outline[span]
-            introduces = outline.text[span[1] : span[1] + 1] == ":"
+            introduces = phrases.introduces(outline, span)
             fewest = 4 if each in heading else 3
             if not introduces and phrases.is_statement(text, fewest) and not _ABOUT_THE_PAGE.match(text):
                 return span

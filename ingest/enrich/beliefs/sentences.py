@@ -10,12 +10,12 @@ from ingest.enrich.beliefs.finding import DECLARED, PLAIN, STRONG, WEAK, Finding
 from ingest.enrich.beliefs.outline import Block, Outline
 from ingest.parse.markdown import Span
 
-_NAME = r"[A-Z][\w&.-]*(?: [A-Z][\w&.-]*){0,2}"
+_NAME = r"\d*[A-Z][\w&.-]*(?: [A-Z][\w&.-]*){0,2}"
 _PART = r"(?:team|group|department|project|product)"
 _OPENING = r"(?:(?:(?:Here )?[Aa]t|As an?) [^,]{1,40}, |(?:Today|Simply put|Put simply|In short|That['’]s why),? )?"
 _OWNER = (
     rf"(?:(?P<our>[Oo]ur(?: company(?:['’]s)?)?|[Tt]he company['’]s)|(?P<named>{_NAME}['’]s?)"
-    rf"|(?P<part>(?:[Oo]ur|[Tt]he|This) (?:[\w-]+ ){{0,2}}{_PART}(?:['’]s)?)|(?P<the>[Tt]he))"
+    rf"|(?P<part>(?:[Oo]ur|[Tt]he|This) (?:[\w-]+ ){{0,2}}{_PART}(?:['’]s)?|The {_NAME})|(?P<the>[Tt]he))"
 )
 _SAYS = re.compile(
     rf"{_OPENING}{_OWNER} (?:(?:core|shared|long-term|stated) )?(?P<noun>[Mm]ission|[Vv]ision)(?: statement)?"
@@ -32,16 +32,20 @@ _DATED_GOAL = re.compile(
     rf"{_OPENING}[Oo]ur (?:(?:main|top|primary|company) )?(?:goal|objective) (?:for|in) "
     r"(?:FY ?\d{2,4}|20\d\d|[QH][1-4](?: 20\d\d)?) is to \w+ .+"
 )
+_MAIN_GOAL = re.compile(
+    rf"{_OPENING}(?:[Oo]ur|{_NAME}['’]s) (?:main|top|primary|real|ultimate|overall|overarching|long.term|company) "
+    r"(?:goal|objective) is to \w+ .+"
+)
 _VALUES = re.compile(r"\b[Oo]ur (?:(?:core|company) values are:?|values are:) ([^.:;()]+)\.?$")
 _BETWEEN_VALUES = re.compile(r",\s+(?:and\s+)?|\s+and\s+(?=[^,]*$)")
 _INTRODUCES_AN_EXAMPLE = re.compile(r"\b(?:examples?|for instance|such as|e\.g\.|might (?:say|write))", re.IGNORECASE)
 _EMPHASIS = re.compile(r"[*_]+|(?<=\n)[ >]+")
 _OTHER_VISION = re.compile(
     r"\b(?:eye(?:s|wear|care)?|glasses|lenses|dental|insurance|coverage|covered|copays?|premiums?|deductibles?|enroll?"
-    r"|images?|cameras?|OCR|pixels?|impair\w+|screen readers?)\b",
+    r"|blind|images?|cameras?|OCR|pixels?|impair\w+|screen readers?)\b",
     re.IGNORECASE,
 )
-_STEMS = ("mission", "vision", "goal for", "goal in", "objective for", "objective in", "values are")
+_STEMS = ("mission", "vision", "goal for", "goal i", "objective for", "objective i", "values are")
 
 
 def may_have_statement(lowered: str) -> bool:
@@ -71,7 +75,7 @@ def _from_block(outline: Outline, block: Block) -> Iterator[Finding]:
         yield labelled
         return
     for span in phrases.sentences(outline, block.span):
-        if phrases.is_statement(outline[span], 5):
+        if phrases.is_statement(outline[span], 5) and not phrases.introduces(outline, span):
             if said := read_sentence(outline[span]):
                 yield Finding(said[0], span, said[1], "belief-sentence")
             else:
@@ -85,6 +89,8 @@ def read_sentence(sentence: str) -> tuple[BeliefType, float] | None:
         return "mission", PLAIN
     if _DATED_GOAL.fullmatch(plain):
         return "goal", STRONG
+    if _MAIN_GOAL.fullmatch(plain) and not phrases.leans_on_another(plain):
+        return "goal", PLAIN
     says = _SAYS.fullmatch(plain)
     if not says or phrases.word_count(says["rest"]) < 2 or _NOT_AN_AIM.match(says["rest"]):
         return None
