@@ -55,10 +55,12 @@ _POLICY = re.compile(
 _POLICIES = re.compile(r"(?:\w+ ){0,2}policies(?: and procedures)?")
 _POLICY_LABEL = re.compile(r"\W*policy ?[:–—-] ")
 _ABOUT_POLICY = re.compile(
-    r"\b(?:this|how|what|why|who|an?|writing|changing|creating|updating|violations?|changes|under|out of|reasons?|follow)\b"
+    r"\b(?:this|how|what|why|who|an?|writing|changing|creating|updating|violations?"
+    r"|changes|under|out of|reasons?|follow)\b"
 )
 _ON_A_SUBJECT = re.compile(r"(?:\w+ ){0,4}(?:principles|tenets)(?: (?:for|of|on)(?: \w+){1,5})?")
 _ABOUT_PRINCIPLES = re.compile(r"(?:how|why|what|about|using|applying|living|changing|writing|first|other|more)\b")
+_SUBTITLED = re.compile(r"(\W*our \w+)(?::| [–—-]) (?:who|what|why|how|where) ", re.IGNORECASE)
 _ILLUSTRATION = re.compile(r"\b(?:examples?|samples?|templates?|non-?goals|anti-?values)\b|\bhow to write\b")
 _BY_EXAMPLE = re.compile(r"\b(?:by|the|an) example\b")
 _STRATEGY = re.compile(r"\b(?:strategy|strategic|roadmap|handbook|culture|manifesto|charter|about us|who we are)\b")
@@ -80,6 +82,14 @@ def read_subject_cue(heading: str) -> Cue | None:
     words = " ".join(_WORD.findall(_NOISE.sub(" ", heading.lower())))
     is_cue = len(heading) <= LONGEST_CUE and "?" not in heading and _ON_A_SUBJECT.fullmatch(words)
     return Cue(("principle",), WEAK) if is_cue and not _ABOUT_PRINCIPLES.match(words) else None
+
+
+def read_heading(heading: str) -> Cue | None:
+    """A cue, perhaps with a subtitle, as in "Our values: how we work"."""
+    if cue := read_cue(heading):
+        return cue
+    subtitled = _SUBTITLED.match(heading)
+    return read_cue(subtitled[1]) if subtitled else None
 
 
 def read_cue(heading: str) -> Cue | None:

@@ -30,10 +30,13 @@ _FURNITURE = re.compile(
 _IDENTIFIER = re.compile(r"\w_\w|[=<>{}]\S|\w\(|\b[a-z]+[A-Z]\w+|\w\.\w+\.\w|^--?\w")
 _OBJECTIVE = re.compile(r"[\W_]*(?:objective|goal|o)(?: ?#?\d{1,2}\b|[*_]*:)", re.IGNORECASE)
 _NOT_ENTRIES = re.compile(
-    r"\b(?:examples?|like|such as|including|not|avoid|tips|steps|should|help us|use (?:them|these|our)|key results?)\b[^.]*:\W*$",
+    r"\b(?:examples?|like|such as|including|not|avoid|tips|steps|should|help us"
+    r"|use (?:them|these|our)|key results?)\b[^.]*:\W*$",
     re.IGNORECASE,
 )
-_IN_TURN = re.compile(r"(?:First|Next|Then|Finally|Afterwards),|Then |Step \d|(?:Once|After) you")
+_IN_TURN = re.compile(
+    r"(?:First|Next|Then|Finally|Afterwards),|Then |Step \d|(?:Once|After) you|.+ you (?:will|should)\b"
+)
 _NO_DEFINITION = re.compile(r"[\"“]|(?:Ex|E\.g|For example|Examples?|See|Read|Note)\b")
 _DUTY = re.compile(r"^(?!We\b).*\b(?:must|shall|(?:is|are) (?:responsible for|required to))\b")
 _COLUMN = re.compile(

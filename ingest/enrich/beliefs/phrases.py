@@ -33,8 +33,10 @@ _MARKS = re.compile(r"\*+|(?<!\w)_+|(?<!_)_++(?!\w)|</?[a-z]++ ?/?>|(?<=\n)[ \t>
 _LEANS = re.compile(
     r"^(?:This|That|These|Those|They|Their|He|She|It(?! is (?:the|our|\S+['’]s) )|Its|However|But|And|So|Also|Or|Then"
     r"|Otherwise|Instead|Additionally|Further(?:more)?|Moreover|Therefore|Thus|Finally|Similarly|Likewise|Again|Such"
-    r"|In (?:addition|other words|turn)|As (?:such|a result)|For (?:example|instance)|Note|Other)\b|(?:^|: )(?:Yes\b|No ?[,–—-])"
-    r"|\b(?:above|below|the following(?![^:]*: \w)|as follows|also|therefore|(?:these|those)(?! (?:who|with|that|in)\b)"
+    r"|In (?:addition|other words|turn)|As (?:such|a result)|For (?:example|instance)|Note|Other)\b"
+    r"|(?:^|: )(?:Yes\b|No ?[,–—-])"
+    r"|\b(?:above|below|the following(?![^:]*: \w)|as follows|also|therefore|the same|do (?:that|so)"
+    r"|(?:these|those)(?! (?:who|with|that|in)\b)"
     r"|such(?! as)|this(?! (?:\w+ )?(?:[Pp]olicy|[Cc]ode|year|quarter)\b))\b"
 )
 _WE = re.compile(r"\b(?:[Ww]e|[Oo]urs?|us)\b")

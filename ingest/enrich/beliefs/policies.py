@@ -41,7 +41,8 @@ def from_policy(outline: Outline, section: Section, name: str, confidence: float
         sentence = phrases.plain(outline[span])
         own, on_topic = rules.weight(sentence), bool(subject & topics.stems(sentence))
         opens_a_matter = number < OPENING_SENTENCES and (is_matter or topics.is_of_the_workplace(sentence))
-        if own and (confidence > WEAK or (own >= rules.FIRM and (on_topic or opens_a_matter))):
+        is_general = on_topic or own > rules.FIRM or rules.EVERYONE.search(sentence)  # It says what or whom it is for.
+        if own and ((confidence > WEAK and is_general) or (own >= rules.FIRM and (on_topic or opens_a_matter))):
             # A policy tends to state its rule first and its details after.
             weighed.append((own + place + ON_TOPIC * on_topic - min(number, 24) / 8, span))
     weight, best = max(weighed, key=lambda one: one[0], default=(0, None))

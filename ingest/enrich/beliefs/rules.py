@@ -13,7 +13,7 @@ STAFF = (
     "employees?|staff|team ?members?|teammates?|colleagues?|co-?workers?|contractors?|personnel|new hires|workers"
     "|(?:your|their|line) managers?"
 )
-_EVERYONE = any_of(rf"{STAFF}|everyone|anyone|nobody|no one|members|users|parents|participants|contributors")
+EVERYONE = any_of(rf"{STAFF}|everyone|anyone|nobody|no one|members|users|parents|participants|contributors")
 _A_PARTY = any_of("you|your|we|our|company|managers?")
 _BINDS = any_of(
     "must|shall|may not|may only|(?:is|are) (?:required|expected) to|(?:is|are) not (?:allowed|permitted|tolerated)"
@@ -23,7 +23,8 @@ _BINDS = any_of(
     "|(?:needs?|has|have) to be (?:pre-?)?approved|(?:has|have) (?:an? )?zero.tolerance"
 )
 _GRANTS = any_of(
-    "(?:is|are) (?:entitled|eligible|free to|allowed|permitted|reimbursed)|reserves the right|(?:has|have) (?:the|a) right"
+    "(?:is|are) (?:entitled|eligible|free to|allowed|permitted|reimbursed)|reserves the right"
+    "|(?:has|have) (?:the|a) right"
     "|reimburses?|accrues?|(?:can|may|encouraged to) (?:take|work|expense|spend|claim|earn|request up to)"
     "|may use|will be (?:granted|paid|reimbursed)"
 )
@@ -40,6 +41,7 @@ _POINTS_AT_RULES = re.compile(
     r"|code of conduct|guidelines)\W*$",
     re.IGNORECASE,
 )
+_SETS_THE_SCENE = any_of("high(?:est)? standards|continues? to|allows you to")
 _CONDITION = re.compile(r"(?:If|When|Whenever|Once|Before|Where|For|In|Upon)\b")
 _CIRCUMSTANCE = re.compile(r"(?:After|While|Although|To|As|With|Since|By)\b")
 _WAIVER = any_of("not (?:encouraged|required|expected|eligible|entitled)|(?:do|does) not (?:need|have) to")
@@ -52,17 +54,16 @@ def weight(sentence: str) -> float:
         return 0
     if phrases.leans_on_another(sentence) or phrases.is_step(sentence):
         return 0
-    if _WAIVER.search(sentence) or _POINTS_AT_RULES.search(sentence):
+    if _WAIVER.search(sentence) or _POINTS_AT_RULES.search(sentence) or _SETS_THE_SCENE.search(sentence):
         return 0
-    if verb := _BINDS.search(sentence) or _GRANTS.search(sentence):
-        force = FIRM
-    elif _AMOUNT.search(sentence) and (verb := _GIVES.search(sentence, 1)):  # Not as its first word.
+    gives = _GIVES.search(sentence, 1) if _AMOUNT.search(sentence) else None  # As its first word, it gives an order.
+    if verb := _BINDS.search(sentence) or _GRANTS.search(sentence) or gives:
         force = FIRM
     elif verb := _URGES.search(sentence):
         force = FIRM - 2
     else:
         return 0
-    people = 1.5 if _EVERYONE.search(sentence) else 0.5 if _A_PARTY.search(sentence) else 0
+    people = 1.5 if EVERYONE.search(sentence) else 0.5 if _A_PARTY.search(sentence) else 0
     doubts = 3 * bool(_ABOUT_ITSELF.search(sentence)) + _opening_doubt(sentence)
     is_late = phrases.word_count(sentence[: verb.start()]) > 12  # Then it is probably the verb of a side clause.
     is_exact = force == FIRM and bool(_AMOUNT.search(sentence))

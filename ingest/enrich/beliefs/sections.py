@@ -4,7 +4,14 @@ import re
 from collections.abc import Iterator
 
 from ingest.enrich.beliefs import phrases, topics
-from ingest.enrich.beliefs.cues import Cue, is_about_the_organisation, is_illustration, read_cue, read_subject_cue
+from ingest.enrich.beliefs.cues import (
+    Cue,
+    is_about_the_organisation,
+    is_illustration,
+    read_cue,
+    read_heading,
+    read_subject_cue,
+)
 from ingest.enrich.beliefs.entries import entries, to_finding
 from ingest.enrich.beliefs.finding import DECLARED, PLAIN, STRONG, WEAK, Finding
 from ingest.enrich.beliefs.outline import LABEL_LEVEL, Outline, Section
@@ -69,7 +76,7 @@ class _Reader:
             yield from self.read(child, vouched, in_policy)
 
     def _cue(self, section: Section) -> tuple[Cue | None, str]:
-        cue, declared = read_cue(section.name), self._declared
+        cue, declared = read_heading(section.name), self._declared
         if section.is_title and declared and (not cue or declared.confidence >= DECLARED):
             listed = declared.plural or bool(cue and cue.types == declared.types != ("policy",))
             detector = "belief-front-matter" if declared.confidence > WEAK else "belief-folder"

@@ -14,7 +14,8 @@ _MATTERS = (
     r"|(?:remote|hybrid|flexible) work(?:ing)?|work(?:ing)? (?:remotely|from home)|telework(?:ing)?|harassment"
     r"|discrimination|bullying|retaliation|equal (?:employment )?opportunit(?:y|ies)|at.will|drugs?|alcohol|smoking"
     r"|gifts|bribery|conflicts? of interest|whistleblow\w+|dress code|moonlighting|outside employment|social media"
-    r"|acceptable use|confidentiality|(?:employee|workplace) privacy|data protection|reasonable (?:accommodations?|adjustments?)|severance"
+    r"|acceptable use|confidentiality|(?:employee|workplace) privacy"
+    r"|data protection|reasonable (?:accommodations?|adjustments?)|severance"
     r"|probation(?:ary)?|referral bonus(?:es)?|pensions?|profit sharing|stipends?"
 )
 _QUALIFIERS = (

@@ -1,0 +1,98 @@
+"""What real handbooks hold beside their beliefs, and the looser ways in which they state them."""
+
+import pytest
+
+from tests.ingest.enrich.test_beliefs import claims, no_rule_fails, page  # noqa: F401
+
+
+def drafted(text, path="page.md"):
+    return [(one.start.properties["belief_type"], one.start.properties["text"]) for one in claims(page(text, path))]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "# Our values\n\n- **Thrift**: We waste no flour. Ever.\n- **Candour** – We say it early.",
+        "# Our values\n\n- **Thrift**\n  - We waste no flour.\n- **Candour**\n\n  We say it early.",
+        "# Our values\n\n## Thrift\n\nWe waste no [flour](f.md).\n\n## Candour\n\nWe say it *early*.",
+        "# Our values\n\n**Thrift**\n\nWe waste no flour.\n\n**Candour.**<br>\nWe say it early.",
+        "# Our values\n\n| Value | Means |\n|-|-|\n| Thrift | We waste no flour. |\n| Candour | We say it early. |",
+        "# Us\n\n## Our values – how we work\n\n- Thrift: We waste no flour.\n- Candour: We say it early.",
+        "# Ovens\n\n## Principles for baking\n\n- Thrift: We waste no flour.\n- Candour: We say it early.",
+        "# Ovens\n\n## Recipe design principles\n\n- Thrift: We waste no flour.\n- Candour: We say it early.",
+        "# Ovens\n\nWe work by these tenets:\n\n- Thrift: We waste no flour.\n- Candour: We say it early.",
+    ],
+)
+def test_a_short_value_keeps_its_definition(text):
+    assert drafted(text) == [("principle", "Thrift: We waste no flour."), ("principle", "Candour: We say it early.")]
+
+
+def test_a_value_that_is_a_sentence_has_its_definition_in_its_quote():
+    draft = page("# Our values\n\n## Leave the kitchen as you found it\n\nOthers bake after us.\n\n## Thrift")
+    claim = claims(draft)[0]
+    assert claim.start.properties["text"] == "Leave the kitchen as you found it"
+    assert draft.text[slice(*claim.span)].endswith("Others bake after us.")
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "# Shops\n\nWe sell bread. Our goals are:\n\n- Open two shops\n- Halve our waste",
+        "# Shops\n\n## Mission\n\nTBD\n\n## Key objectives\n\n1. Open two shops\n2. Halve our waste",
+    ],
+)
+def test_a_team_states_goals_by_a_sentence_or_beside_its_mission(text):
+    assert drafted(text) == [("goal", "Open two shops"), ("goal", "Halve our waste")]
+
+
+def test_a_sentence_may_state_the_main_goal():
+    goal = "Our long-term goal is to bake in every town."
+    assert drafted(f"# Shops\n\n{goal} Our goal is to answer by noon.") == [("goal", goal)]
+
+
+@pytest.mark.parametrize(
+    ("text", "policy"),
+    [
+        ("# Perks\n\n## Paid parental leave\n\nWe love babies. {}", "Parents get 20 weeks of paid leave."),
+        ("# Overtime\n\nNights are long. {} Please submit the form by Friday.", "Any overtime must be agreed first."),
+        ("# Gift policy\n\nAll staff must follow this policy. {}", "Staff may not accept gifts from millers."),
+    ],
+)
+def test_a_policy_is_named_by_the_word_or_by_its_subject(text, policy):
+    assert drafted(text.format(policy)) == [("policy", policy)]
+
+
+def test_a_rule_that_does_not_say_its_subject_is_given_its_name():
+    rule = "Employees must wear a net at all times."
+    assert drafted(f"# Hygiene policy\n\n{rule}") == [("policy", f"Hygiene policy: {rule}")]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "# Lunch club\n\nWe offer staff a lot of soup. We use a rota for the washing up.",
+        "# Get a fuel card\n\nEmployees must have a fuel card to fill the van.",
+        "# Van resources\n\nEmployees must keep the van clean.",
+        "# Lockers\n\nEmployees must submit the locker form. These lockers must be kept shut by staff.",
+        "# Lockers\n\nStaff should find that the lockers are roomy.",
+    ],
+)
+def test_a_page_in_a_folder_of_policies_needs_a_firm_rule_on_its_subject(text):
+    assert drafted(text, "policies/a.md") == []
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "# Our principles\n\n1. Log in to the till\n2. Click the green button\n3. Count the coins",
+        "# Our principles\n\n- Managers must sign each rota\n- Bakers are responsible for their hours",
+        "# Ovens\n\n## Cleaning principles\n\n- Let your oven cool\n- Wipe your trays",
+        "# Our values\n\n| Class | Teacher | Room | Day |\n|-|-|-|-|\n| Rye | A | 1 | Mon |\n| Spelt | B | 2 | Tue |",
+        "# Our principles\n\nWe use our principles to:\n\n- Choose a flour\n- Settle a quarrel",
+        "# Roadmap\n\n## New till\n\n### Goals\n\n- Print the receipts faster\n- Keep the drawer shut",
+        "# Tasting\n\nIn the first round, our goals are to:\n\n- Taste every loaf\n- Note the crust",
+        "# Till\n\nWe accept these values:\n\n- Cash\n- Card",
+    ],
+)
+def test_procedures_and_other_lists_draft_nothing(text):
+    assert drafted(text) == []
