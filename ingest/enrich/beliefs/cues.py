@@ -42,6 +42,7 @@ _NEUTRAL = frozenset(
     | {"three", "four", "five", "six", "seven", "eight", "nine", "ten", "core", "statement", "statements"}
 )
 _PERIOD = re.compile(r"(?:fy|cy)\d{2,4}|20\d\d|q[1-4]|h[12]")
+_QUARTER = re.compile(r"q[1-4]")
 _WORD = re.compile(r"[^\W_]+")
 _NOISE = re.compile(r"\([^()]*\)|:[a-z_]+:|^\W*\d{1,2}(?:\.\d{1,2})*[.)]?\s|\b(?:v|version )\d[\d.]*\b")
 _SPELLED_OUT = re.compile(r"objectives (?:and |& )?key results")
@@ -60,7 +61,7 @@ _ABOUT_POLICY = re.compile(
 )
 _ON_A_SUBJECT = re.compile(r"(?:\w+ ){0,4}(?:principles|tenets)(?: (?:for|of|on)(?: \w+){1,5})?")
 _ABOUT_PRINCIPLES = re.compile(r"(?:how|why|what|about|using|applying|living|changing|writing|first|other|more)\b")
-_SUBTITLED = re.compile(r"(\W*our \w+)(?::| [–—-]) (?:who|what|why|how|where) ", re.IGNORECASE)
+_SUBTITLED = re.compile(r"(\W*our \w+)(?::|\s[–—-])\s(?:who|what|why|how|where) ", re.IGNORECASE)
 _ILLUSTRATION = re.compile(r"\b(?:examples?|samples?|templates?|non-?goals|anti-?values)\b|\bhow to write\b")
 _BY_EXAMPLE = re.compile(r"\b(?:by|the|an) example\b")
 _STRATEGY = re.compile(r"\b(?:strategy|strategic|roadmap|handbook|culture|manifesto|charter|about us|who we are)\b")
@@ -130,6 +131,8 @@ def _read_part(words: list[str]) -> Cue | None:
             return None
     name = " ".join(words[i] for i in unknown) or None
     ours = bool(_OURS.intersection(words)) or bool({"core", "statement"}.intersection(words))
+    if noun == "priorities" and any(_QUARTER.fullmatch(word) for word in words):
+        type_ = "goal"  # What a team will do in so short a time is no theme.
     if type_ == "theme":
         # A site has "our themes" and a ticket has "priorities", so these need a word of planning.
         planned = dated or bool((_OURS - {"our", "corporate"} | {"investment", "roadmap"}).intersection(words))

@@ -30,14 +30,17 @@ _UNFINISHED = re.compile(
 )
 _LINK_TEXT = re.compile(r"\[([^\[\]]*+)\](?:\((?:[^()]|\([^()]*+\))*+\)|\[[^\[\]]*+\])")
 _MARKS = re.compile(r"\*+|(?<!\w)_+|(?<!_)_++(?!\w)|</?[a-z]++ ?/?>|(?<=\n)[ \t>]+|^#+ ")
-_LEANS = re.compile(
-    r"^(?:This|That|These|Those|They|Their|He|She|It(?! is (?:the|our|\S+['’]s) )|Its|However|But|And|So|Also|Or|Then"
-    r"|Otherwise|Instead|Additionally|Further(?:more)?|Moreover|Therefore|Thus|Finally|Similarly|Likewise|Again|Such"
-    r"|In (?:addition|other words|turn)|As (?:such|a result)|For (?:example|instance)|Note|Other)\b"
-    r"|(?:^|: )(?:Yes\b|No ?[,–—-])"
-    r"|\b(?:above|below|the following(?![^:]*: \w)|as follows|also|therefore|the same|do (?:that|so)"
-    r"|(?:these|those)(?! (?:who|with|that|in)\b)"
-    r"|such(?! as)|this(?! (?:\w+ )?(?:[Pp]olicy|[Cc]ode|year|quarter)\b))\b"
+_ESCAPE = re.compile(r"\\(?=[^\w\s])")
+_CONTINUES = re.compile(
+    r"(?:This|That|These|Those|They|Their|He|She|It(?! is (?:the|our|\S+['’]s) )|Its|However|But|And|So|Also|Or|Then"
+    r"|Otherwise|Instead|Additionally|Further(?:more)?|Moreover|Therefore|Thus|Finally|Alternatively|Similarly|Likewise"
+    r"|Again|Such|In (?:addition|other words|turn)|As (?:such|a result)|For (?:example|instance)|Note|Other)\b"
+)
+_ANSWERS = re.compile(r"(?:^|: )(?:Yes\b|No ?[,–—-])")
+_POINTS_ELSEWHERE = re.compile(
+    r"\b(?:above|below|the following(?![^:]*: \w)|as follows|also|therefore|in addition(?=,)|however|the same"
+    r"|do (?:that|so)|(?:these|those)(?! (?:who|with|that|in)\b)|such(?! as)"
+    r"|this(?! (?:\w+ )?(?:[Pp]olicy|[Cc]ode|year|quarter)\b))\b"
 )
 _WE = re.compile(r"\b(?:[Ww]e|[Oo]urs?|us)\b")
 _YOU = re.compile(r"\b[Yy]our?\b")
@@ -55,12 +58,12 @@ def any_of(words: str) -> re.Pattern[str]:
 
 def plain(text: str) -> str:
     """As a reader sees it: on one line, without emphasis or the addresses of links."""
-    return " ".join(_MARKS.sub("", _LINK_TEXT.sub(r"\1", text)).split())
+    return " ".join(_ESCAPE.sub("", _MARKS.sub("", _LINK_TEXT.sub(r"\1", text))).split())
 
 
 def leans_on_another(sentence: str) -> bool:
     """Whether it cannot be read without the text around it."""
-    return bool(_LEANS.search(sentence))
+    return bool(_CONTINUES.match(sentence) or _ANSWERS.search(sentence) or _POINTS_ELSEWHERE.search(sentence))
 
 
 def is_step(sentence: str) -> bool:

@@ -25,7 +25,7 @@ _BINDS = any_of(
 _GRANTS = any_of(
     "(?:is|are) (?:entitled|eligible|free to|allowed|permitted|reimbursed)|reserves the right"
     "|(?:has|have) (?:the|a) right"
-    "|reimburses?|accrues?|(?:can|may|encouraged to) (?:take|work|expense|spend|claim|earn|request up to)"
+    "|(?<!to )reimburses?|accrues?|(?:can|may|encouraged to) (?:take|work|expense|spend|claim|earn|request up to)"
     "|may use|will be (?:granted|paid|reimbursed)"
 )
 _GIVES = any_of("offers?|provides?|gets?|receives?|gives?|pays|(?:we|will) pay|grants?|covers?|allows?|observes?")
@@ -38,10 +38,10 @@ _URGES = any_of("should|(?:is|are) (?:committed to|responsible for|encouraged to
 _ABOUT_ITSELF = any_of(r"this (?:\w+ )?(?:policy|document|page|code|section)|violat\w+|disciplinary|questions")
 _POINTS_AT_RULES = re.compile(
     r"\b(?:abide by|comply with|follow|adhere to|read|defined in|accordance with|see) (?:[\w-]+ ){0,5}(?:polic(?:y|ies)"
-    r"|code of conduct|guidelines)\W*$",
+    r"|code of conduct|guidelines|principles|values|laws)\W*$",
     re.IGNORECASE,
 )
-_SETS_THE_SCENE = any_of("high(?:est)? standards|continues? to|allows you to")
+_SETS_THE_SCENE = any_of("high(?:est)? standards|we recommend|continues? to|allows you to")
 _CONDITION = re.compile(r"(?:If|When|Whenever|Once|Before|Where|For|In|Upon)\b")
 _CIRCUMSTANCE = re.compile(r"(?:After|While|Although|To|As|With|Since|By)\b")
 _WAIVER = any_of("not (?:encouraged|required|expected|eligible|entitled)|(?:do|does) not (?:need|have) to")

@@ -23,8 +23,9 @@ OPENING_BLOCKS = 4  # A mission that is not stated this early is being discussed
 NAME_REACH = 5000  # Code points of a section in which a name must show itself.
 
 _WE = re.compile(r"\b(?:[Ww]e|[Oo]urs?|us)\b")
-_ABOUT_THE_PAGE = re.compile(
+_NOT_THE_AIM = re.compile(
     r"(?:This|These|Here|Below|See|Read|Learn|Please|Welcome|Note|Last|Updated|Owner|Status|Author|In this|For more)\b"
+    r"|(?:As the|By its|If|When|While|Although|Since|Because)\b"
     r"|.*\b(?:mission|vision)\b",
     re.IGNORECASE | re.DOTALL,
 )
@@ -47,6 +48,12 @@ def _of_the_whole(section: Section, organisational: bool) -> Iterator[Section]:
         yield from section.children
     for child in section.children:
         yield from _of_the_whole(child, organisational and (child.is_title or is_about_the_organisation(child.name)))
+
+
+def _has_chapters(section: Section) -> bool:
+    """Whether the subheadings of a page such as "Pricing principles" only name its subjects."""
+    short = sum(phrases.word_count(child.name) <= 2 for child in section.children)
+    return "principles" in section.name.lower() and short > 2 and 2 * short > len(section.children)
 
 
 class _Reader:
@@ -88,6 +95,8 @@ class _Reader:
     def _confirmed(self, section: Section, cue: Cue | None, vouched: bool, in_policy: bool) -> Cue | None:
         if in_policy and cue and cue.types in (("principle",), ("goal",)) and "values" not in section.name.lower():
             return None  # The principles or objectives of a policy are its clauses.
+        if _has_chapters(section) and (not cue or cue.confidence <= WEAK):
+            return None
         if cue and self._is_meant(section, cue, vouched):
             return cue
         text = self._outline[section.start, section.end]
@@ -121,7 +130,7 @@ class _Reader:
     def _is_name(self, name: str, text: str, cue: Cue) -> bool:
         """Whether a heading names the organisation, as "Acme Values" does and "Default Values" does not."""
         words = name.split()
-        if "policy" in words:
+        if {"policy", "we", "you"}.intersection(words):
             return False
         if self._origin.issuperset(words):
             return True
@@ -170,7 +179,7 @@ class _Reader:
             text = outline[span]
             introduces = phrases.introduces(outline, span)
             fewest = 4 if each in heading else 3
-            if not introduces and phrases.is_statement(text, fewest) and not _ABOUT_THE_PAGE.match(text):
+            if not introduces and phrases.is_statement(text, fewest) and not _NOT_THE_AIM.match(text):
                 return span
         return None
 

@@ -20,7 +20,7 @@ _OWNER = (
 _SAYS = re.compile(
     rf"{_OPENING}{_OWNER} (?:(?:core|shared|long-term|stated) )?(?P<noun>[Mm]ission|[Vv]ision)(?: statement)?"
     rf"(?P<of> (?:here at|at|of|as an?|for) (?:[\w&.-]+ ){{0,3}}?[\w&.-]+)? (?:is|remains|has always been)"
-    r"(?: (?:simple|clear|this)(?:[:,]| ?[–—-]) ?|: | (?:simply )?(?:to|that) | [\"“]|(?P<image> (?:an?|for"
+    r"(?: (?:simple|clear|this)(?:[:,]| ?[–—-]) ?|: | (?:simply )?(?:to|that|becoming) | [\"“]|(?P<image> (?:an?|for"
     r"|of) ))(?P<rest>.+)"
 )
 _ON_A_MISSION = re.compile(rf"{_OPENING}(?:[Ww]e are|[Ww]e['’]re|{_NAME} is) on a mission to \w+ .+")

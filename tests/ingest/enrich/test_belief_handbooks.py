@@ -39,9 +39,10 @@ def test_a_value_that_is_a_sentence_has_its_definition_in_its_quote():
     [
         "# Shops\n\nWe sell bread. Our goals are:\n\n- Open two shops\n- Halve our waste",
         "# Shops\n\n## Mission\n\nTBD\n\n## Key objectives\n\n1. Open two shops\n2. Halve our waste",
+        "# Shops\n\n## Q2 priorities\n\n1. Open two shops\n2. Halve our waste",
     ],
 )
-def test_a_team_states_goals_by_a_sentence_or_beside_its_mission(text):
+def test_a_team_states_goals_in_looser_ways(text):
     assert drafted(text) == [("goal", "Open two shops"), ("goal", "Halve our waste")]
 
 
@@ -91,6 +92,8 @@ def test_a_page_in_a_folder_of_policies_needs_a_firm_rule_on_its_subject(text):
         "# Our principles\n\nWe use our principles to:\n\n- Choose a flour\n- Settle a quarrel",
         "# Roadmap\n\n## New till\n\n### Goals\n\n- Print the receipts faster\n- Keep the drawer shut",
         "# Tasting\n\nIn the first round, our goals are to:\n\n- Taste every loaf\n- Note the crust",
+        "# Pricing principles\n\nWe set prices.\n\n## Loaves\n\n## Cakes\n\n## Delivery fees",
+        "# Vision\n\nAs the town grows, bread gets harder to find.",
         "# Till\n\nWe accept these values:\n\n- Cash\n- Card",
     ],
 )
