@@ -37,7 +37,7 @@ _NOT_ENTRIES = re.compile(
 _IN_TURN = re.compile(
     r"(?:First|Next|Then|Finally|Afterwards),|Then |Step \d|(?:Once|After) you|.+ you (?:will|should)\b"
 )
-_NO_DEFINITION = re.compile(r"[\"“]|(?:Ex|E\.g|For example|Examples?|See|Read|Note)\b")
+_NO_DEFINITION = re.compile(r"[\"“]|(?:Ex|E\.g|For example|Examples?|See|Read|Note|For more|In this)\b")
 _DUTY = re.compile(r"^(?!We\b).*\b(?:must|shall|(?:is|are) (?:responsible for|required to))\b")
 _COLUMN = re.compile(
     r"\W*(?:our |core )?(?:value|principle|tenet|goal|objective|theme|pillar|priority)s?\W*", re.IGNORECASE
@@ -70,7 +70,7 @@ def entries(outline: Outline, section: Section, type_: BeliefType) -> list[Entry
     for form in forms:
         if kept := sifted(outline, form, type_):
             return kept
-    if type_ == "goal":  # Grouped by team or by area.
+    if type_ == "goal" and not _is_listed_below(section):  # Grouped by team or by area.
         groups = [child for child in section.children if _may_be_entry(child.name)]
         found = [_entry(outline, one.span, type_) for child in groups for one in _first_list(outline, child.blocks)]
         found += listed if len(listed) == 1 else []
@@ -131,11 +131,16 @@ def _may_be_entry(heading: str) -> bool:
     return not (furniture or mentions_cue(heading) or is_illustration(heading) or read_cue(heading))
 
 
-def _subheadings(outline: Outline, section: Section) -> list[Entry]:
+def _is_listed_below(section: Section) -> bool:
+    """Whether the list is in one subsection, whose siblings only talk about it."""
     cues = (read_cue(child.name) for child in section.children if child.blocks or child.children)
     own = read_cue(section.name)
-    if any(cue and own and not cue.name and cue.types == own.types for cue in cues):
-        return []  # The list is in that subsection, and its siblings talk about it.
+    return any(cue and own and not cue.name and cue.types == own.types for cue in cues)
+
+
+def _subheadings(outline: Outline, section: Section) -> list[Entry]:
+    if _is_listed_below(section):
+        return []
     return [
         Entry(phrases.trim(outline, one.heading), one.blocks[0].span if one.blocks else None)
         for one in section.children

@@ -26,7 +26,7 @@ _CELL = re.compile(r"[^|]+|(?<=\|)(?=\|)")
 _LINK = re.compile(r"!?\[[^\[\]]*+\](?:\([^()]*+\)|\[[^\[\]]*+\])|\[\[[^\[\]]*+\]\]|https?://\S++")
 _WORD = re.compile(r"[^\W_][\w'’-]*")
 _UNFINISHED = re.compile(
-    r"\b(?:TBD|TODO|TBC|[Ll]orem ipsum|[Cc]oming soon)\b|\{\{|\[[^\[\]]*+\](?![(\[])|<[A-Za-z]|_{3}"
+    r"\b(?:TBD|TODO|TBC|[Ll]orem ipsum|[Cc]oming soon)\b|\{\{|\[[^\[\]]*+\](?![(\[])|\[\]\(|<[A-Za-z]|_{3}"
 )
 _LINK_TEXT = re.compile(r"\[([^\[\]]*+)\](?:\((?:[^()]|\([^()]*+\))*+\)|\[[^\[\]]*+\])")
 _MARKS = re.compile(r"\*+|(?<!\w)_+|(?<!_)_++(?!\w)|</?[a-z]++ ?/?>|(?<=\n)[ \t>]+|^#+ ")

@@ -40,6 +40,8 @@ def test_a_value_that_is_a_sentence_has_its_definition_in_its_quote():
         "# Shops\n\nWe sell bread. Our goals are:\n\n- Open two shops\n- Halve our waste",
         "# Shops\n\n## Mission\n\nTBD\n\n## Key objectives\n\n1. Open two shops\n2. Halve our waste",
         "# Shops\n\n## Q2 priorities\n\n1. Open two shops\n2. Halve our waste",
+        "# Sales goals\n\n## Our goals\n\n- Open two shops\n- Halve our waste\n- Win orders for [](a.md)\n\n"
+        "## Tactics\n\n- Hand out free rolls",
     ],
 )
 def test_a_team_states_goals_in_looser_ways(text):
