@@ -30,6 +30,8 @@ def folder_of(path: str) -> str:
 
 
 class Judge:
+    """It knows go.mod, package.json, Cargo.toml, and what a pyproject.toml or a pom.xml itself declares."""
+
     def __init__(self, repository: Path) -> None:
         self.git = cache(lambda *arguments: _git(repository, *arguments))
 

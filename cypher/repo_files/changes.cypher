@@ -9,6 +9,10 @@ CALL (asked) {
     MATCH (f:RepoFile) WHERE f.workspace_id = $workspace AND f.key STARTS WITH asked.key + '/' RETURN f
   }
   WITH f WHERE f.repo_id = asked.repo
+  // In the past, a file that has since moved had the changes that are now kept under its new name.
+  OPTIONAL MATCH (moved:RepoFile {id: f.moved_to_id}) WHERE f.deleted_at > $asOf
+  UNWIND [f, moved] AS log
+  WITH DISTINCT log AS f WHERE f IS NOT NULL
   UNWIND range(0, size(f.commit_ids) - 1) AS i
   WITH f.commit_ids[i] AS id, f.dates[i] AS at, sum(f.shares[i]) AS credit, min(i) AS position,
     max(f.path = asked.path AND f.commit_ids[i] = coalesce(f.last_commit_id, '')) AS is_last

@@ -48,16 +48,19 @@ class RepoPaths(Scoped):
                 if length == len(parts):
                     return found
                 return [replace(one, path=path, exists=False, is_folder=False) for one in found]
+        # A folder that is gone, or not there yet, still tells which repository is meant.
+        if ever := await self._having(parts[0], repository_id, ever=True):
+            return [replace(one, path=path, exists=False, is_folder=False) for one in ever]
         if not (repository_id or posixpath.splitext(path)[1]):
             return []
         rows = await self._read("repo_files/repositories", repo=repository_id)
         return [RepoPath(entity_record(row["repository"]), path, False, False) for row in rows if len(rows) == 1]
 
-    async def _having(self, key: str, repository_id: str | None) -> list[RepoPath]:
+    async def _having(self, key: str, repository_id: str | None, ever: bool = False) -> list[RepoPath]:
         depth = key.count("/") + 1
         return [
             RepoPath(entity_record(row["repository"]), "/".join(parts[:depth]), True, len(parts) > depth)
-            for row in await self._read("repo_files/find", key=key, repo=repository_id, asOf=self._as_of)
+            for row in await self._read("repo_files/find", key=key, repo=repository_id, asOf=self._as_of, ever=ever)
             if (parts := row["path"].split("/"))
         ]
 

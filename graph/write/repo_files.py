@@ -23,8 +23,10 @@ class RepoFile(NamedTuple):
     path: str
     added_at: int | None
     deleted_at: int | None
+    gaps: Sequence[int]  # In between, the instants at which it was deleted and added again.
     changes: Sequence[FileChange]  # The newest first, with those under its earlier names.
     last_commit: Key | None
+    moved_to: str | None  # The path under which its changes are kept, if it was renamed.
 
 
 async def outdated_files(write: Write, repository: Key, files: Sequence[RepoFile], whole: bool) -> list[RepoFile]:
@@ -50,6 +52,8 @@ async def save_files(write: Write, repository: Key, files: Sequence[RepoFile], w
             "key": alias_key(file.path),
             "added_at": file.added_at,
             "deleted_at": file.deleted_at,
+            "gaps": list(file.gaps) or None,
+            "moved_to_id": file.moved_to and derived_id(repo_id, "file", file.moved_to),
             "commit_ids": [entity_id(workspace, one.commit) for one in file.changes],
             "dates": [one.at for one in file.changes],
             "shares": [one.share for one in file.changes],
@@ -69,4 +73,5 @@ def _keep_earlier(row: Row, old: Row) -> None:
     kept = [index for index, id_ in enumerate(old["commit_ids"]) if id_ not in known]
     for name in ("commit_ids", "dates", "shares"):
         row[name] += [old[name][index] for index in kept]
+    row["gaps"] = sorted({*old.get("gaps", ()), *(row["gaps"] or ())}) or None
     row["added_at"], row["last_commit_id"] = old.get("added_at"), row["last_commit_id"] or old.get("last_commit_id")

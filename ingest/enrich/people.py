@@ -15,7 +15,7 @@ _NOREPLY = re.compile(r"(?:\d+\+)?([^@+]+)@users\.noreply\.github\.com", re.IGNO
 _GITLAB_NOREPLY = re.compile(r"\d+-([^@]+)@users\.noreply\.gitlab\.com", re.IGNORECASE)
 _BOT = re.compile(
     r"\[bot\]|(?:^|[-_. ])(?:ro)?bot$"
-    r"|^(?:dependabot|renovate(?:bot)?|github[- ]actions?|greenkeeper|bors|mergify|copilot|cursor ?agent)$"
+    r"|^(?:dependabot|renovate(?:bot)?|github[- ]actions?|greenkeeper|bors|mergify|copilot(?: app)?|cursor ?agent)$"
 )
 _ASSISTANTS = frozenset({"noreply@anthropic.com", "noreply@openai.com", "copilot@github.com", "cursoragent@cursor.com"})
 

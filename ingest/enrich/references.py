@@ -10,7 +10,11 @@ MAX_REFERENCES = 200  # For one text. Release notes can list thousands; closing 
 
 _NUMBER = r"[1-9][0-9]{0,8}(?!\w)"
 _HINT = re.compile(r"(?:#|gh-|/issues/|/pull/)[1-9]", re.IGNORECASE)
-_REVERT = re.compile(r"(?:[\w/-]{1,30}(?:\([^)]{0,40}\))?: )?(?:revert(?:s|ed)?\b|reapply \")", re.IGNORECASE)
+_REVERT = re.compile(
+    r"""(?:[\w/-]{1,30}(?:\([^)]{0,40}\))?: )?"""
+    r"""(?:revert(?:s|ed)?(?:(?:\([^)]{0,40}\))?:| (?:["'`“#]|(?:commit|pr|pull|[0-9a-f]{7,64})\b))|reapply ")""",
+    re.IGNORECASE,
+)
 # Every repeat is bounded or consumes what it reads, which keeps the scan linear.
 _REFERENCE = re.compile(
     rf"""

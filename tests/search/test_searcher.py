@@ -239,14 +239,15 @@ async def test_who_owns_a_removed_thing_is_answered_for_the_time_when_it_was_the
     assert found == [["Office"], [], []]
 
 
-async def test_who_owns_a_deleted_folder_falls_to_the_rule_around_it(workspace, storage, tmp_path):
+async def test_who_owns_a_deleted_folder_is_answered_only_for_its_past(workspace, storage, tmp_path):
     repository = Repository(tmp_path / "shop")
     repository.commit({"CODEOWNERS": "* @all\n/till/ @ada\n", "till/a.py": ""})
     repository.commit({"CODEOWNERS": "* @all\n", "till/a.py": None})
     await import_source(storage, workspace.scope, str(repository.path), tmp_path / "work")
     await workspace.index()
     for question in ("who owns till", "who owns till/a.py"):
-        assert await workspace.answers(question) == ["@all"]
+        result = await workspace.search(question)
+        assert (result.answers, [one.exists for one in result.missing_paths]) == ([], [False])
         assert await workspace.answers(question, as_of=year(2024) + 1) == ["@ada"]
     assert "till" not in await workspace.names("till")
 

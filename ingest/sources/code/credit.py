@@ -17,20 +17,21 @@ _TYPE = r"(?:\[[^\]]{1,40}\] ?|:\w{1,30}: ?|[^\w\s\[]{1,4} ?|[\w/*, .-]{1,40}(?:
 _VERSION = r"\bv?\d+\.\d+"
 _DEPENDENCY_UPDATE = re.compile(
     rf"\w+\(deps(?:-dev)?\)|{_TYPE}(?:bump\b|lock file maintenance"
-    r"|(?:update|upgrade|pin)[sd]? (?:(?:all|the|go|npm|dev|non-major) ){0,3}(?:deps?|dependenc(?:y|ies))\b"
+    r"|(?:update|upgrade|pin)[sd]? (?:(?:all|the|go|npm|dev|non-major) ){0,3}(?:deps|dependencies|dependency \S+$)"
     rf"|(?:update|upgrade|pin)[sd]? .{{1,120}} (?:digest to\b|to (?:version )?{_VERSION}))",
     re.IGNORECASE,
 )
 _RELEASE = re.compile(
-    rf"chore\(release\)|release:|version packages|{_TYPE}(?:"
-    rf"(?:pre-?release|release|prepare|cut|publish)\b.{{0,60}}{_VERSION}"
+    rf"chore\(release\)|version packages|{_TYPE}(?:"
+    rf"(?:pre-?release|released?|prepare[ds]?|cut|publish(?:ed)?):? (?:\S+ ){{0,3}}?\S{{0,40}}?{_VERSION}(?!x)[\w./+-]*"
+    r"(?: (?:release|version|and .*|\(.*))?$"
     rf"|(?:prepare (?:for )?(?:the |a )?(?:next )?)?release$|(?:version )?{_VERSION}[\w.+-]*$)",
     re.IGNORECASE,
 )
 _FORMATTER = r"(?:(?:go ?|rust|cargo )?fmt|gofumpt|goimports|prettier|black|isort|ruff format|clang-format|spotless)"
 _REFORMAT = re.compile(
     rf"style(?:\([^)]*\))?:|{_TYPE}(?:re-?format|(?:run|ran|apply|applied) (?:the )?(?:{_FORMATTER}|format\w*)\b"
-    rf"|{_FORMATTER}(?: (?:the|all|every)\b.*)?$"
+    rf"|(?:fix(?:ed)? )?{_FORMATTER}(?: ?(?:the|all|every|apply|fix|issues|errors|check)\w*\b.*)?$"
     r"|format(?:ting)?(?: (?:the |all )?(?:code\w*|files|everything))?(?: with .*)?$"
     r"|(?:fix|remove|strip|normali[sz]e) (?:trailing )?(?:white ?space|formatting|indentation|line endings)$"
     r"|(?:add|update|fix|shorten) (?:the )?(?:licen[cs]e|copyright) (?:headers?|years?|notices?))",
@@ -39,11 +40,11 @@ _REFORMAT = re.compile(
 _PULL_NUMBER = re.compile(r"(?: \(#\d+\))*\.?$")
 _GENERATED = re.compile(
     r"""(?:^|/)(?:
-        (?:vendor|node_modules|third_party|dist|generated|__generated__|__snapshots__|\.changeset|\.chloggen)/
+        (?:vendor|node_modules|third_party|generated|__generated__|__snapshots__|\.changeset|\.chloggen)/
       | (?: go\.(?:work\.)?sum | (?:package-lock|npm-shrinkwrap)\.json | pnpm-lock\.yaml | [^/]*\.lock(?:file|b)?
-          | (?:changelog|changes|release[-_]notes)[^/.]*(?:\.(?:md|rst|txt))? | _?versions?(?:\.\w+)?
+          | (?:changelog|changes|release[-_]?notes)[^/.]*(?:\.(?:md|rst|txt))? | _?version(?:\.(?:go|py|rb|txt))?
           | (?:zz_)?generated[_.][^/]* | [^/]*[._](?:pb|pb\.gw|pb2|pb2_grpc|gen|generated|min)\.\w+
-          | [^/]*\.(?:snap|map)
+          | [^/]*\.(?:snap|map) | dist/.*\.(?:[cm]?js|css)
         )$
     )""",
     re.IGNORECASE | re.VERBOSE,

@@ -78,14 +78,15 @@ class Packages:
                 self._named[after].add(path)
         was, now = (one.shared if one else {} for one in (old, new))
         changed += [("shared", key) for key in was.keys() | now.keys() if was.get(key) != now.get(key)]
+        if (old and old.passed_on) != (new and new.passed_on):
+            changed.append(("passed on", folder))
         return {folder}.union(*(self._readers.pop(one, ()) for one in changed))
 
     def dependencies(self, folder: str) -> dict[Target, Dependency]:
         """Where several requirements have one target, one that is not for development is preferred."""
         found: dict[Target, Dependency] = {}
-        for path, manifest in sorted(self._folders[folder].items()):
-            for written in manifest.requirements if manifest.is_package else ():
-                requirement = self._completed(manifest, written)
+        for _, manifest in sorted(self._folders[folder].items()):
+            for path, requirement in self._required(manifest) if manifest.is_package else ():
                 target = self._target(manifest, requirement)
                 if target is not None and target != folder:
                     earlier = found.get(target)
@@ -93,10 +94,36 @@ class Packages:
                         found[target] = Dependency(path, requirement)
         return found
 
+    def _required(self, manifest: Manifest) -> Iterator[Dependency]:
+        """Its own requirements, then those that its parents pass on."""
+        listed = [
+            (manifest.path, manifest.requirements),
+            *((one.path, one.passed_on) for one in self._parents(manifest)),
+        ]
+        for path, requirements in listed:
+            for requirement in (self._completed(manifest, one) for one in requirements):
+                members = (
+                    one._replace(span=requirement.span, development=requirement.development)
+                    for one in requirement.members
+                )
+                yield from (Dependency(path, one) for one in (members if requirement.members else [requirement]))
+
+    def _parents(self, manifest: Manifest) -> Iterator[Manifest]:
+        if manifest.ecosystem == "maven":
+            for folder in (manifest.parent, *ancestors(manifest.folder), ""):
+                self._readers["passed on", folder].add(manifest.folder)
+            name = manifest.parent_name
+            for one in self._around(manifest):
+                if one.folder != manifest.folder and (one.name == name if name else one.parent_name is None):
+                    name = one.parent_name
+                    yield one
+
     def _completed(self, manifest: Manifest, requirement: Requirement) -> Requirement:
         if requirement.inherits and (base := self._inherited(manifest, requirement.inherits)):
             own_version = requirement.version or base.version
-            requirement = base._replace(span=requirement.span, version=own_version, development=requirement.development)
+            requirement = base._replace(
+                span=requirement.span, version=own_version, development=requirement.development or base.development
+            )
         if (version := requirement.version) and "://" in version:
             requirement = requirement._replace(version=_CREDENTIALS.sub("", version))
         if manifest.ecosystem != "maven":

@@ -2,6 +2,7 @@
 
 import posixpath
 from contextlib import suppress
+from dataclasses import replace
 
 from graph.model.drafts import Claim, EntityDraft, Key
 from graph.model.errors import InvalidInput
@@ -52,6 +53,11 @@ class ApproverHistory:
             team, person = self._team(member.key[0]), github_account(member.value.written)
             claim = Claim("MEMBER_OF", team, person, "text_span", member.value.span, detector=DETECTOR)
             claims.add(claim, ALIASES, member.start.at, member.end)
+
+    def placed(self, folder: str, placement: Claim) -> Claim:
+        """Owners are inherited along PART_OF, so a folder that OWNERS leaves ownerless is placed otherwise."""
+        is_ownerless = folder in self.files and not self.files[folder].inherits and not self.files[folder].approvers
+        return replace(placement, type="RELATES_TO", relation="inside") if is_ownerless else placement
 
     def _team(self, alias: str) -> EntityDraft:
         return EntityDraft(Key("team", SOURCE, f"{self._origin}:{alias}"), alias)

@@ -44,5 +44,7 @@ def file_logs(origin: str, tree: Tree, history: History, survey: Survey, stored:
         deleted_at = None if path in tree.paths else survey.last_dates.get(path, head_date * (path in stored)) or 0
         last = survey.last_changes.get(path)
         last_key = keys[last] if last and last not in history.boundary else None
-        files.append(RepoFile(path, survey.first_dates.get(path), deleted_at, changes, last_key))
+        dates = survey.main_line.comings_and_goings.get(path, [])[::-1]
+        gaps, moved_to = dates[1 : len(dates) - (deleted_at is not None)], survey.last_names.get(path)
+        files.append(RepoFile(path, survey.first_dates.get(path), deleted_at, gaps, changes, last_key, moved_to))
     return SaveFileLogs(Key("repo", SOURCE, origin), files, not history.boundary)

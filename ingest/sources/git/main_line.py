@@ -1,5 +1,6 @@
 """Replays files along the first-parent history, and records when each fact that they state began and ended."""
 
+from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import Generic, NamedTuple, TypeVar
@@ -29,10 +30,14 @@ class MainLine:
         self._next: str | None = history.head
         self._commits: list[tuple[str, int | None, dict[str, str | None]]] = []
         self.lacks_contents = False  # The clone does not hold every revision.
+        self.comings_and_goings: dict[str, list[int]] = defaultdict(list)  # Of every path, the latest first.
 
     def observe(self, commit: Commit) -> None:
         if commit.hash == self._next:
             self._next = next(iter(commit.parents), None)
+            for path, change in commit.changes.items():
+                if change.before is None or change.after is None:
+                    self.comings_and_goings[path].append(commit.committed_at or 0)
             changes = ((path, one) for path, one in commit.changes.items() if self._is_tracked(path))
             if blobs := {path: one.after if one.is_regular else None for path, one in changes}:
                 self._commits.append((commit.hash, commit.committed_at, blobs))

@@ -12,6 +12,7 @@ from ingest.sources.code.codeowners import CodeOwners
 from ingest.sources.code.components import SOURCE, Components, Former, component_key, file_key
 from ingest.sources.code.layout import folders_of, is_first_party
 from ingest.sources.code.manifests import read_manifest, salvage_manifest
+from ingest.sources.code.manifests.gradle import with_groups
 from ingest.sources.code.manifests.model import Manifest, folder_of
 from ingest.sources.code.owners_files import ALIASES, OWNERS, is_owners_file, read_aliases, read_owners
 from ingest.sources.config_mappings import mapped_items
@@ -120,11 +121,15 @@ class RepositoryReader:
         self._approvers.add_claims(claims)
         for one in manifests:
             if one.is_package:
-                claims.add(components.folder_placement(one.folder, one.kind, one.span), one.path, began(one.folder))
+                claims.add(
+                    self._approvers.placed(one.folder, components.folder_placement(one.folder, one.kind, one.span)),
+                    one.path,
+                    began(one.folder),
+                )
         for folder in filter(
             None, sorted(components.folders.keys() & {*self._approvers.files, *self._approvers.ended})
         ):
-            placement = components.folder_placement(folder, approvers.DETECTOR)
+            placement = self._approvers.placed(folder, components.folder_placement(folder, approvers.DETECTOR))
             if step := self._approvers.ended.get(folder):
                 claims.add_to_commit(claims.dated(placement, began(folder)), step)
             else:
@@ -174,11 +179,13 @@ class RepositoryReader:
             text = ""
             try:
                 text = decode(contents(data))[0]
-                manifests.append(read_manifest(path, text))
+                manifests.append(manifest := read_manifest(path, text))
+                if manifest.unread:
+                    yield Problem(f"{path}: {manifest.unread} of its dependencies are computed, and were not read")
             except InvalidInput as error:
                 manifests.append(salvage_manifest(path, text))
                 yield self._unread(path, error)
-        return manifests
+        return with_groups(manifests)
 
     def _read_owners_files(self) -> Generator[Problem, None, dict[str, str]]:
         texts = {}

@@ -27,7 +27,7 @@ class Renames:
         self._candidates: dict[str, list[str]] = {"-M": [], "-M100%": []}
         self.by_commit: dict[str, list[Rename]] = defaultdict(list)
         self._later_names: dict[str, Mapping[str, str]] = {}  # For the commits that are still to be followed.
-        self._last_names: dict[str, str] = {}  # Of each path that was ever renamed, on whichever branch.
+        self.last_names: dict[str, str] = {}  # Of each path that was ever renamed, on whichever branch.
 
     def observe(self, commit: Commit) -> None:
         added = [one.after for one in commit.changes.values() if one.before is None]
@@ -48,7 +48,7 @@ class Renames:
         """
         names = self._later_names.pop(commit.hash, {})
         renamed = {one.old: names.get(one.new, one.new) for one in self.by_commit.get(commit.hash, ())}
-        self._last_names = renamed | self._last_names if renamed else self._last_names
+        self.last_names = renamed | self.last_names if renamed else self.last_names
         earlier = {**names, **renamed} if renamed else names
         for parent in commit.parents:
             known = self._later_names.get(parent, earlier)
@@ -59,14 +59,14 @@ class Renames:
         """Where paths that are not at HEAD belong: a branch may have renamed them, or their folder has since moved."""
         folders = folders_of(self._at_head)
         votes: dict[str, Counter[str]] = defaultdict(Counter)
-        for old, new in self._last_names.items():
+        for old, new in self.last_names.items():
             if new in self._at_head and (folder := posixpath.dirname(old)) and folder not in folders:
                 votes[folder][posixpath.dirname(new)] += 1
         places = {}
         for path in paths:
             folder, name = posixpath.split(path)
-            if path in self._last_names:
-                places[path] = self._last_names[path]
+            if path in self.last_names:
+                places[path] = self.last_names[path]
             elif folder in votes:
                 new, count = votes[folder].most_common(1)[0]
                 if 2 * count > votes[folder].total() and posixpath.join(new, name) not in self._at_head:

@@ -13,6 +13,8 @@ SHORT_HASH = 7
 
 _NAMED = re.compile(r"^\W{0,4}This reverts commit ([0-9a-f]{7,64})\b", re.IGNORECASE | re.MULTILINE)
 _QUOTED = re.compile(r'revert:? "(.+)"(?: \(#\d+\))*\.?|revert: (.+)', re.IGNORECASE)
+_REAPPLIED = re.compile(r'reapply (".+")(?: \(#\d+\))*', re.IGNORECASE)
+_PULL_NUMBER = re.compile(r" \(#\d+\)$")
 
 
 class _Revert(NamedTuple):
@@ -33,7 +35,8 @@ class Reverts:
     def observe(self, commit: Commit) -> None:
         named = [one for hash_, one in self._by_hash.get(commit.hash[:SHORT_HASH], ()) if commit.hash.startswith(hash_)]
         # A squash or a rebase changes the hash that a revert names, but not the subject that it quotes.
-        quoting = [one for one in self._by_subject.pop(commit.subject, ()) if one.hash not in self.targets]
+        subjects = dict.fromkeys([commit.subject, _PULL_NUMBER.sub("", commit.subject)])
+        quoting = [one for each in subjects for one in self._by_subject.pop(each, ()) if one.hash not in self.targets]
         for revert in dict.fromkeys([*named, *quoting]):
             self.targets[revert.hash].append(commit.hash)
             self._undone_by.update(dict.fromkeys(self._with_branch(commit), revert))
@@ -46,6 +49,8 @@ class Reverts:
                 self._by_hash[hash_[:SHORT_HASH]].append((hash_, revert))
             if quoted := _QUOTED.fullmatch(commit.subject):
                 self._by_subject[quoted[1] or quoted[2]].append(revert)
+            elif again := _REAPPLIED.fullmatch(commit.subject):
+                self._by_subject[f"Revert {again[1]}"].append(revert)
 
     def periods(self, commit: str) -> Iterator[tuple[int | None, int | None]]:
         """When a commit was in effect. Reverting its revert brings it back."""

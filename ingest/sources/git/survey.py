@@ -58,6 +58,7 @@ class Survey:
 
         self.shares = self._shares(renames, tree)  # The credit of each commit for each path, by the path's last name.
         self.logs: dict[str, list[str]] = defaultdict(list)  # The commits of each of those paths, the newest first.
+        self.last_names = renames.last_names
         for hash_, shares in self.shares.items():
             for path in shares:
                 self.logs[path].append(hash_)
@@ -82,7 +83,8 @@ class Survey:
                 self.first_dates[path] = at
 
     def _is_routine(self, commit: Commit) -> bool:
-        return commit.hash.encode() in self._ignored or credit.is_routine(commit.subject) or is_revert(commit.subject)
+        undoes = is_revert(commit.subject) or commit.hash in self.reverts.targets
+        return undoes or commit.hash.encode() in self._ignored or credit.is_routine(commit.subject)
 
     def _shares(self, renames: Renames, tree: Tree) -> dict[str, dict[str, float]]:
         found = {}

@@ -82,7 +82,11 @@ QUERIES = {
     "document": lambda t: by_id(t.document),
     "relationship": lambda t: by_id(t.relationship, t.ended),
     "resolve": lambda t: [{"name": name} for name in (t.word, t.word[:4], t.email, t.document)],
-    "repositoryPaths": lambda t: [{"path": f"{t.word}/a.py"}, {"path": "a.py", "repository": t.service}],
+    "repositoryPaths": lambda t: [
+        {"path": f"{t.word}/a.py"},
+        {"path": "b.py"},
+        {"path": "a.py", "repository": t.service},
+    ],
     "experts": lambda t: [{"topic": t.word}],
     "entities": lambda t: [{"first": 100, "includePlaceholders": True}, {"type": "person", "first": 1}],
     "neighborhood": lambda t: [{"seeds": t.entities, "maxHops": 3, **when} for when in NOW_AND_THEN],

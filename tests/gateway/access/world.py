@@ -4,6 +4,7 @@ All the board's text holds MARK, which no probe sends. It also holds WORD, by wh
 """
 
 import json
+from dataclasses import replace
 from functools import partial
 
 from graph.model import times
@@ -11,6 +12,7 @@ from graph.model.drafts import EVERYONE, Alias, Batch, Claim, Existing
 from graph.model.ids import entity_id
 from graph.model.records import Scope
 from graph.state.deliveries import Delivery
+from graph.write.repo_files import FileChange, RepoFile, save_files
 from graph.write.sql_rows import KeptRow, keep_rows
 from tests.gateway.access.probes import Target
 from tests.gateway.graphql.schema.client import iso, link, page
@@ -113,6 +115,12 @@ async def hidden_part(api, public):
     claims = [Claim("DEPENDS_ON", renamed, service), Claim("OWNED_BY", thing("team", f"{MARK} team"), service)]
     batch = Batch([doc(f"Map {MARK}", f"A {MARK} map.", *claims, audience=tuple(BOARD))], origin=MARK)
     await api.services.graph.write(Scope(api.scope.workspace), batch)
+    repository = replace(thing("repo", f"{MARK} code"), audience=tuple(BOARD))
+    await api.services.graph.write(Scope(api.scope.workspace), Batch(entities=[repository], origin=MARK))
+    change = FileChange(batch.documents[0].key, 1, 1.0)
+    files = [RepoFile(f"{WORD}/a.py", 1, None, [], [change], change.commit, None)]
+    save = partial(save_files, repository=repository.key, files=files, whole=True)
+    await api.services.graph.transact(Scope(api.scope.workspace), save)
     row = KeptRow("knowledge_documents", WORD, {"content_hash": MARK}, Existing(document))
     await api.services.graph.transact(Scope(api.scope.workspace), partial(keep_rows, origin=MARK, rows=[row]))
 

@@ -26,11 +26,12 @@ _FORMATS = {
     "pom.xml": _Format("maven", maven.read_pom),
     **dict.fromkeys(("build.gradle", "build.gradle.kts"), _Format("maven", gradle.read_build)),
     **dict.fromkeys(("settings.gradle", "settings.gradle.kts"), _Format("maven", gradle.read_settings)),
+    "gradle.properties": _Format("maven", gradle.read_properties),
     "libs.versions.toml": _Format("maven", gradle.read_catalog),
 }
-_REQUIREMENTS = re.compile(r"(?:^|/)(?:(?:\w+[-_])?requirements(?:[-_.][\w.-]+)?|requirements/[^/]+)\.txt$")
+_REQUIREMENTS = re.compile(r"(?:^|/)(?:(?:[\w-]{1,60}[-_])?requirements(?:[-_.][\w.-]+)?|requirements/[^/]+)\.txt$")
 _UNSUPPORTED = re.compile(
-    r"(?:^|/)(?:setup\.py|Pipfile|Gemfile|composer\.json|build\.sbt|mix\.exs|pubspec\.yaml|Package\.swift|Podfile"
+    r"(?:^|/)(?:setup\.py|requirements[\w.-]*\.in|Pipfile|Gemfile|composer\.json|build\.sbt|mix\.exs|pubspec\.yaml|Package\.swift|Podfile"
     r"|MODULE\.bazel|conanfile\.\w+|vcpkg\.json|deps\.edn|Gopkg\.toml|[^/]+\.(?:csproj|fsproj|gemspec|cabal))$"
 )
 _NAME = re.compile(r"""(?<![\w-])"?name"?[ \t]*[:=][ \t]*["']([\w@/.-]{1,214})["']""")

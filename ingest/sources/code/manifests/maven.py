@@ -45,6 +45,8 @@ def read_pom(path: str, text: str, locate: bool) -> Manifest:
         span=spans.get(root.find("{*}artifactId")),
         requirements=requirements,
         shared=shared,
+        parent_name=f"{_text(root, 'parent/groupId')}:{_text(root, 'parent/artifactId')}",
+        passed_on=tuple(listed("dependencies")),
         parent=parent and beside(path, parent.removesuffix("pom.xml") or "."),
     )
 

@@ -10,7 +10,9 @@ from packaging.utils import canonicalize_name
 
 from ingest.parse.markdown import Span
 
-_DEVELOPMENT = re.compile(r"dev|test|lint|typing|doc|bench|(?:^|[^a-z])(?:ci|qa|build)(?:$|[^a-z])", re.IGNORECASE)
+_DEVELOPMENT = re.compile(
+    r"(?<![a-z])(?:dev(?:elop\w*)?|tests?|testing|lint(?:ing|ers?)?|typing|docs?|bench\w*|ci|qa|build)(?![a-z])"
+)
 
 
 class Requirement(NamedTuple):
@@ -21,6 +23,7 @@ class Requirement(NamedTuple):
     folder: str | None = None  # From the repository's root, if the manifest says where the package lies.
     local: bool = False  # It is never a package from outside.
     inherits: str | None = None  # The key in `shared`, of a workspace or a parent, that completes it.
+    members: tuple["Requirement", ...] = ()  # Of a shared bundle, which stands for them.
 
 
 @dataclass(frozen=True, slots=True)
@@ -34,6 +37,9 @@ class Manifest:
     requirements: tuple[Requirement, ...] = ()
     shared: Mapping[str, Requirement] = field(default_factory=dict)  # What the manifests below it may inherit.
     parent: str | None = None  # The folder of a manifest that it inherits from, besides those above it.
+    parent_name: str | None = None  # With one, it takes what is passed on only from that manifest and its parents.
+    passed_on: tuple[Requirement, ...] = ()  # What the packages below it require too.
+    unread: int = 0  # Declarations that were not understood.
     private: bool = False  # It is not published.
     broken: bool = False
 
@@ -60,7 +66,7 @@ def compared(ecosystem: str, name: str) -> str:
 
 def is_for_development(group: str) -> bool:
     """Judges a group of requirements by its name."""
-    return bool(_DEVELOPMENT.search(group))
+    return bool(_DEVELOPMENT.search(re.sub(r"(?<=[a-z])(?=[A-Z])", " ", group).lower()))
 
 
 def beside(manifest_path: str, relative: object) -> str | None:

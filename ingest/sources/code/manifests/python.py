@@ -1,6 +1,5 @@
 """pyproject.toml and requirements.txt."""
 
-import posixpath
 import re
 import tomllib
 from collections.abc import Iterator
@@ -12,9 +11,12 @@ from ingest.sources.code.manifests.lines import Keys, Lines, line_at
 from ingest.sources.code.manifests.model import Manifest, Requirement, beside, is_for_development, table, word
 
 _POETRY = ("tool", "poetry")
-_REQUIREMENT = re.compile(r"\s*([A-Za-z0-9][\w.-]*)\s*(?:\[[^\]]*\])?\s*(?:@\s*(\S+)|\(?([<>=!~][^;)]*)|;|$)")
+_REQUIREMENT = re.compile(r"\s*+([A-Za-z0-9][\w.-]*+)\s*+(?:\[[^\]]*+\]\s*+)?(?:@\s*(\S+)|\(?([<>=!~][^;)]*)|;|$)")
 _EGG = re.compile(r"[#&]egg=([A-Za-z0-9][\w.-]*)")
-_LISTED = re.compile(r"^[ \t]*(?:(?:-e|--editable)[ \t=]+)?([^\s#-].*?)(?:[ \t]+(?:#|--).*|[ \t]*\\?)$", re.MULTILINE)
+# A requirement's line, with the indented lines after it, where pip-compile puts its hashes and says what needs it.
+_ENTRY = re.compile(r"^[ \t]*+(-e[ \t=]++|--editable[ \t=]++)?([^\s#-].*+)((?:\n[ \t]++(?:#|--).*+)*+)", re.MULTILINE)
+_AFTER_REQUIREMENT = re.compile(r"[ \t](?:#|--)|\\$")
+_DIRECT = re.compile(r"-r |\((?:\S*/)?(?:pyproject\.toml|setup\.\w+)\)")
 
 
 def _requirement(entry: object) -> Requirement | None:
@@ -59,14 +61,21 @@ def _poetry_requirements(path: str, data: dict[str, Any], lines: Lines) -> Itera
 
 def read_requirements(path: str, text: str, locate: bool) -> Manifest:
     """Files that it includes with `-r` are manifests in their own right."""
-    development, requirements = is_for_development(posixpath.basename(path)), []
-    for line in _LISTED.finditer(text):
-        if line[1].startswith("."):
-            found: Requirement | None = Requirement(line[1], folder=beside(path, line[1].partition("[")[0]), local=True)
-        elif egg := _EGG.search(line[1]):
-            found = Requirement(egg[1], version=line[1].partition("#")[0])
+    development, requirements, prose = is_for_development("/".join(path.split("/")[-2:])), [], 0
+    for entry in _ENTRY.finditer(text):
+        written = _AFTER_REQUIREMENT.split(entry[2], maxsplit=1)[0].strip()
+        if "# via" in entry[0] and not _DIRECT.search(entry[0]):
+            continue
+        if "://" not in written and (entry[1] or written.startswith(".")):
+            # pip reads a path from where it is run, which is taken to be the root unless the path starts with a dot.
+            folder = beside(path if written[0] == "." else "", written.partition("[")[0])
+            found: Requirement | None = Requirement(written, folder=folder, local=True)
+        elif egg := _EGG.search(written):
+            found = Requirement(egg[1], version=written.partition("#")[0])
         else:
-            found = _requirement(line[1])
+            found = _requirement(written)
         if found:
-            requirements.append(found._replace(span=line_at(text, line.start()), development=development))
-    return Manifest(path, text, "pypi", bool(requirements), requirements=tuple(requirements))
+            requirements.append(found._replace(span=line_at(text, entry.start()), development=development))
+        prose += not found and " " in written and "://" not in written
+    is_list = bool(requirements) and (not prose or any(one.version for one in requirements))
+    return Manifest(path, text, "pypi", is_list, requirements=tuple(requirements))

@@ -138,3 +138,13 @@ async def test_placeholders_are_listed_and_counted_only_when_asked_for(api, repo
     listing = '{{ entities(type: "issue", first: 0, includePlaceholders: {}) {{ totalCount }} }}'
     assert [(await api.one(listing.format(asked)))["totalCount"] for asked in ("false", "true")] == [0, 1]
     assert (await api.one("{ status { entities } }"))["entities"] == 3
+
+
+async def test_a_path_has_its_past_under_an_old_name_and_is_absent_while_deleted(api, repository, take):
+    repository.commit({"a/old.py": LINES, "a/back.py": "x", "a/stays.py": ""}, "Write it")
+    repository.commit({"a/old.py": None, "b/new.py": LINES, "a/back.py": None}, "Move it")
+    repository.commit({"a/back.py": "y"})
+    await take()
+    on = [f'asOf: "2024-01-0{number}T12:00:00Z"' for number in (1, 2, 3)]
+    assert await path(api, "a/old.py", "lastChange { title }", on[0]) == [{"lastChange": {"title": "Write it"}}]
+    assert [(await path(api, "a/back.py", "exists", one))[0]["exists"] for one in on] == [True, False, True]

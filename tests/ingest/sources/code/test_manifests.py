@@ -126,3 +126,52 @@ def test_a_pnpm_catalog_gives_the_version_and_a_fixture_captures_no_name():
         "web/fixtures/fake/package.json": '{"name": "react"}',
     }
     assert versions(files, "web") == {"left-pad": ("^1.3", False), "react": ("17.0", True)}
+
+
+def test_a_maven_module_requires_what_its_parent_does():
+    managed = (
+        f"<dependencyManagement><dependencies>{dependency('junit', 'junit', '<scope>test</scope>')}</dependencies>"
+    )
+    parent = f"{managed}</dependencyManagement><dependencies>{dependency('org.log', 'log')}</dependencies>"
+    child = f"<dependencies>{dependency('junit', 'junit')}</dependencies>"
+    files = {"api/pom.xml": pom("api", child), "pom.xml": pom("all", parent)}
+    files["other/pom.xml"] = "<project><artifactId>other</artifactId></project>"
+    assert versions(files, "api") == {"junit:junit": (None, True), "org.log:log": (None, False)}
+    assert versions(files, "other") == {}
+
+
+def test_gradle_projects_take_what_the_root_gives_them(repository, read):
+    root = "allprojects {\n group 'test.acme'\n}\nsubprojects { dependencies {\n api \"org.log:log:$logVersion\"\n} }"
+    app = """dependencies {
+        testImplementation(libs.bundles.testing)
+        implementation(kotlin("reflect"))
+        implementation libraries.computed
+        implementation "org.scala:lib_$scala:1"
+        constraints { implementation "org.old:old:1" }
+    }"""
+    catalog = '[libraries]\njunit = "junit:junit:4"\n[bundles]\ntesting = ["junit"]'
+    files = {"build.gradle": root, "gradle.properties": "logVersion=2", "gradle/libs.versions.toml": catalog}
+    repository.commit(files := files | {"app/build.gradle": app})
+    assert versions(files, "app") == {
+        "junit:junit": ("4", True),
+        "org.jetbrains.kotlin:kotlin-reflect": (None, False),
+        "org.log:log": ("2", False),
+    }
+    found = read(repository.path)
+    assert ("package", "maven:test.acme:app") in found.entities["app"].aliases
+    assert found.problems == ["app/build.gradle: 2 of its dependencies are computed, and were not read"]
+
+
+@pytest.mark.parametrize(
+    ("path", "text", "required"),
+    [
+        ("tests/requirements.txt", "pytest", {"pytest": (None, True)}),
+        ("requirements-docker.txt", "gunicorn", {"gunicorn": (None, False)}),
+        ("requirements.txt", "a==1\n    # via b\nb==2\n    # via -r requirements.in\n", {"b": ("==2", False)}),
+        ("hardware-requirements.txt", "You need these two:\nLinux\nPostgres\n", {}),
+        ("requirements.txt", "a" + " " * 100_000 + "b", {}),
+    ],
+    ids=["tests", "docker", "compiled", "prose", "spaces"],
+)
+def test_a_requirements_file_gives_its_direct_requirements(path, text, required):
+    assert versions({path: text}, path.rpartition("/")[0]) == required

@@ -32,3 +32,9 @@ def test_the_filter_for_every_file_counts_and_others_are_reported(repository, re
     found = read(repository.path)
     assert found.facts("OWNED_BY") == {("repo", "@ada"): "- ada"}
     assert "only the filter .* is applied" in found.problems[0]
+
+
+def test_a_folder_with_no_parent_owners_and_no_approvers_inherits_nothing(repository, read):
+    repository.commit({"OWNERS": approvers("ada"), "locked/OWNERS": "options: {no_parent_owners: true}"})
+    found = read(repository.path)
+    assert (found.ends("locked", "PART_OF"), found.ends("locked", "RELATES_TO")) == (set(), {"repo"})

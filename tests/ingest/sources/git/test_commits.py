@@ -53,3 +53,13 @@ async def test_a_dependency_bots_notes_are_dropped_even_from_an_earlier_import(r
 def test_an_agent_keeps_its_message(repository, read):
     commit = repository.commit({"a.py": ""}, "Round once\n\nFixes #7", "helper[bot] <helper@acme.test>")
     assert len(read(repository.path).ends(commit, "RESOLVES")) == 1
+
+
+def test_going_back_to_an_older_way_is_no_revert(repository, read):
+    commit = repository.commit({"a.py": ""}, "Revert to polling when the socket drops\n\nFixes #2")
+    assert len(read(repository.path).ends(commit, "RESOLVES")) == 1
+
+
+def test_a_reapplied_commit_undoes_its_revert(repository, read):
+    *_, revert, again = (repository.commit({}, one) for one in ("Cache", 'Revert "Cache" (#4)', 'Reapply "Cache"'))
+    assert read(repository.path).ends(again, "REVERTS") == {revert}
