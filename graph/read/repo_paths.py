@@ -2,7 +2,7 @@
 
 import posixpath
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 from graph.db.database import Database
@@ -18,7 +18,7 @@ MAX_CHANGES = 100_000  # Of one path: the latest.
 
 @dataclass(frozen=True, slots=True)
 class RepoPath:
-    repository: EntityRecord
+    repository: EntityRecord = field(hash=False)  # Its audience is a list.
     path: str
     exists: bool
     is_folder: bool

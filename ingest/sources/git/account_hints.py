@@ -7,12 +7,12 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import partial
 
-from graph.model.drafts import Key
+from graph.model.drafts import EntityDraft, Key
 from graph.model.ids import entity_id
 from graph.model.records import Scope
 from graph.store import Graph
 from graph.write.review.queue import suggest_pairs
-from ingest.enrich.people import Signature, github_account, gitlab_account
+from ingest.enrich.people import Signature
 from ingest.sources.code.components import SOURCE
 from ingest.sources.code.layout import is_first_party
 from ingest.sources.git.survey import Survey
@@ -41,7 +41,8 @@ class SuggestMerges:
         await graph.transact(scope, partial(suggest_pairs, reasons=reasons, source_id=id_of(self.repository)), False)
 
 
-def merge_suggestions(origin: str, tree: Tree, survey: Survey) -> SuggestMerges:
+def merge_suggestions(origin: str, tree: Tree, survey: Survey, owners: Iterable[EntityDraft]) -> SuggestMerges:
+    accounts = {one.key.source_id: one.key for one in owners if one.key.type == "person"}
     authors = sorted({one.author for one in survey.commits.values() if one.author.email} - survey.bots)
     by_words: dict[str, list[Signature]] = defaultdict(list)
     for author in authors:
@@ -54,9 +55,9 @@ def merge_suggestions(origin: str, tree: Tree, survey: Survey) -> SuggestMerges:
         lines = decode_head(data).split("\n") if isinstance(data, bytes) else ()
         hints |= {pair: LISTED for line in lines for pair in _paired(line, by_words)}
     reasons = {
-        (account(handle).key, survey.person(author).key): reason
+        (accounts[handle], survey.person(author).key): reason
         for (handle, author), reason in hints.items()
-        for account in (github_account, gitlab_account)
+        if handle in accounts
     }
     return SuggestMerges(Key("repo", SOURCE, origin), reasons)
 

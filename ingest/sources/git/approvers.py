@@ -54,6 +54,11 @@ class ApproverHistory:
             claim = Claim("MEMBER_OF", team, person, "text_span", member.value.span, detector=DETECTOR)
             claims.add(claim, ALIASES, member.start.at, member.end)
 
+    def accounts(self) -> list[EntityDraft]:
+        """Of all who have been approvers, or members of an alias."""
+        approvers = (one.value for one in self._owners.all if not one.key[1])
+        return [github_account(one.written) for one in (*approvers, *(one.value for one in self._members.all))]
+
     def placed(self, folder: str, placement: Claim) -> Claim:
         """Owners are inherited along PART_OF, so a folder that OWNERS leaves ownerless is placed otherwise."""
         is_ownerless = folder in self.files and not self.files[folder].inherits and not self.files[folder].approvers

@@ -97,13 +97,20 @@ class RepositoryReader:
         yield Listed(self._origin, SOURCE, frozenset(types), spared=kept)
         known = self._stored.logged_files if self._history.boundary else set()
         yield GraphWrite(file_logs(self._origin, self._tree, self._history, self._survey, known))
-        yield GraphWrite(merge_suggestions(self._origin, self._tree, self._survey))
+        yield GraphWrite(merge_suggestions(self._origin, self._tree, self._survey, self._accounts(rules)))
         yield from self._read_maps(components, files.keys)
         ours = (path for path in self._tree.files if is_first_party(path.replace(".backstage/", "")))
         yield from catalog_items(self._checkout, self._tree, ours, components.folders, self._context)
         # Pruning keeps these for their past states, but a rewritten history may have left a later state.
         if past.deleted_files:
             yield Batch(removals=[Removal(key) for key in past.deleted_files], origin=self._origin)
+
+    def _accounts(self, rules: CodeOwners | None) -> Iterator[EntityDraft]:
+        yield from self._approvers.accounts()
+        for rule in rules.rules if rules else ():
+            yield from (
+                codeowners.owner_entity(one, bool(rules and rules.gitlab), SOURCE, self._origin) for one in rule.owners
+            )
 
     def _components(self, documents: set[str], manifests: list[Manifest], rules: CodeOwners) -> Components:
         existing, former = folders_of(self._tree.files), self._dependencies.former()
