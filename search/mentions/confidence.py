@@ -74,6 +74,10 @@ def mention_confidence(text: str, found: Occurrence, holder: Holder, everyday: C
         return MARKED if marked and (len(words) > 1 or found.phrase not in GENERIC) else _as_title(written, name, words)
     rare = any(word not in everyday for word in telling if not word.isdigit())
     as_named = written == name or _is_capitalised(written)
+    if holder.entity_type == "person" and written.islower() and len(words) == 1 and not rare:
+        return 0
+    if holder.entity_type == "package" and " " in written:  # "source map" is not the library source-map.
+        return MARKED if marked else 0
     if len(words) > 1:
         return SURE if (as_named and not written.islower()) or rare or not holder.is_document else WEAK
     if _needs_marking(written, rare, holder):

@@ -10,7 +10,7 @@ from graph.model.drafts import Alias, Claim, EntityDraft, Key
 from ingest.config import PathMaps
 from ingest.parse.markdown import Span
 from ingest.sources.code.codeowners import CodeOwners
-from ingest.sources.code.layout import ancestors, folders_of, is_first_party
+from ingest.sources.code.layout import ancestors, folders_of, is_first_party, is_showcase
 from ingest.sources.code.manifests.model import Manifest, compared
 from ingest.sources.code.packages import Package, short_names
 from ingest.sources.code.path_rules import Rule
@@ -193,7 +193,8 @@ def literal_paths(rules: Iterable[Rule], paths: Collection[str], folders: set[st
 
 
 def path_aliases(path: str) -> tuple[Alias, ...]:
-    last = [Alias(aliases.SHORT, posixpath.basename(path))] if "/" in path else []
+    name = posixpath.basename(path)
+    last = [Alias(aliases.SHORT, name)] if name != path and ("." in name or not is_showcase(path)) else []
     return (Alias(aliases.PATH, path), *last) if path else ()
 
 

@@ -8,6 +8,17 @@ from ingest.sources.files.pages import FOREIGN_FOLDERS
 
 _COPIES = FOREIGN_FOLDERS | {"vendor"}  # Of other projects.
 _TEST_INPUTS = frozenset({"testdata", "fixtures", "__fixtures__"})
+_SHOWCASES = _TEST_INPUTS | {
+    "example",
+    "examples",
+    "samples",
+    "demos",
+    "playground",
+    "test",
+    "tests",
+    "__tests__",
+    "e2e",
+}
 
 
 def ancestors(path: str) -> Iterator[str]:
@@ -27,6 +38,11 @@ def is_foreign(path: str) -> bool:
 
 def is_test_input(path: str) -> bool:
     return not _TEST_INPUTS.isdisjoint(path.split("/")[:-1])
+
+
+def is_showcase(path: str) -> bool:
+    """Whether it lies among examples or tests, whose folders are named for the feature that they show."""
+    return not _SHOWCASES.isdisjoint(path.split("/")[:-1])
 
 
 @lru_cache(maxsize=2**14)

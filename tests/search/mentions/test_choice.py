@@ -5,7 +5,7 @@ from graph.write.mentions import Holder
 from search.mentions.choice import choose
 from search.mentions.matcher import Matcher, Wording
 
-EVERYDAY = {"storage", "the", "is", "slow"}
+EVERYDAY = {"storage", "the", "is", "slow", "mark"}
 NAMES = [
     ("component", "lib/storage", "short", "storage"),
     ("component", "tools/fuzz", "short", "fuzz"),
@@ -16,6 +16,7 @@ NAMES = [
     ("doc", "README.md", "path", "README.md"),
     ("doc", "docs/README.md", "path", "docs/README.md"),
     ("person", "Ada", "canonical_name", "Ada Lovelace"),
+    ("person", "Mark", "canonical_name", "Mark"),
 ]
 
 
@@ -25,6 +26,7 @@ NAMES = [
         ("The storage is slow, so fuzz it and print a backtrace.", set()),
         ("Move `storage` into the fuzz module.", {"lib/storage", "tools/fuzz"}),
         ("Drop the backtrace crate and left-pad.", {"backtrace", "left-pad"}),
+        ("Now mark the left pad as wide.", set()),
         ("Speed up debugexporter.", {"exporter/debugexporter"}),
         ("Update README.md.", set()),
         ("Update docs/README.md.", {"docs/README.md"}),

@@ -1,5 +1,7 @@
 import json
 
+from ingest.sources.code.components import path_aliases
+
 
 def package(name, **fields):
     return json.dumps({"name": name, **fields}, indent=2)
@@ -164,3 +166,8 @@ def test_gitlab_default_owners_quote_their_heading(repository, read):
         ("till", "@noor.haddad"): "* @noor.haddad",
         ("till", "@acme/shop/tills"): "[Tills] @acme/shop/tills",
     }
+
+
+def test_a_folder_among_examples_is_known_only_by_its_path():
+    known = {path: [one.value for one in path_aliases(path)] for path in ("lib/ssr", "playground/ssr")}
+    assert known == {"lib/ssr": ["lib/ssr", "ssr"], "playground/ssr": ["playground/ssr"]}
