@@ -82,6 +82,8 @@ def mention_confidence(text: str, found: Occurrence, holder: Holder, everyday: C
         return SURE if (as_named and not written.islower()) or rare or not holder.is_document else WEAK
     if _needs_marking(written, rare, holder):
         return MARKED if marked else 0
+    if holder.entity_type == "component" and holder.alias_type == aliases.SHORT and not marked:
+        return WEAK  # It may be a term of the trade, such as "histogram". If so, many documents use it.
     if rare:
         return SURE if as_named or not holder.is_document else FAINT
     if marked:
@@ -129,4 +131,5 @@ def _is_marked(before: str, after: str, holder: Holder) -> bool:
         return False
     kinds = _KIND_WORDS.get(holder.entity_type, (holder.entity_type,))
     beside = (match[1].lower() for match in (_WORD_BEFORE.search(before), _WORD_AFTER.match(after)) if match)
-    return (before.endswith("`") and after.startswith("`")) or any(word in kinds for word in beside)
+    is_scope = holder.entity_type == "component" and before[-1:] in ("", "\n") and after.startswith(": ")
+    return is_scope or (before.endswith("`") and after.startswith("`")) or any(word in kinds for word in beside)

@@ -10,6 +10,7 @@ NAMES = [
     ("component", "lib/storage", "short", "storage"),
     ("component", "tools/fuzz", "short", "fuzz"),
     ("component", "exporter/debugexporter", "short", "debugexporter"),
+    ("component", "model/histogram", "short", "histogram"),
     ("doc", "its README", "canonical_name", "debugexporter"),
     ("package", "backtrace", "canonical_name", "backtrace"),
     ("package", "left-pad", "canonical_name", "left-pad"),
@@ -27,6 +28,8 @@ NAMES = [
         ("Move `storage` into the fuzz module.", {"lib/storage", "tools/fuzz"}),
         ("Drop the backtrace crate and left-pad.", {"backtrace", "left-pad"}),
         ("Now mark the left pad as wide.", set()),
+        ("Draw a sparse histogram.", set()),
+        ("histogram: count empty buckets", {"model/histogram"}),
         ("Speed up debugexporter.", {"exporter/debugexporter"}),
         ("Update README.md.", set()),
         ("Update docs/README.md.", {"docs/README.md"}),
@@ -40,5 +43,5 @@ def test_plain_words_and_commonplace_files_are_no_mentions(text, meant):
         holder = Holder(id_, id_, type_, type_ == "doc", alias_type, value)
         holders.setdefault(phrase_of(alias_type, value, type_), []).append(holder)
     matcher.add(holders)
-    found = choose(wording.text, "own", None, matcher.find(wording), holders, {}, EVERYDAY)
+    found = choose(wording.text, "own", None, matcher.find(wording), holders, {"histogram": 90}, EVERYDAY)
     assert {one.entity_id for one in found} == meant
