@@ -18,6 +18,7 @@ from graph.model.errors import Forbidden, InvalidInput, Restoring
 from graph.model.ids import entity_id
 from graph.model.ontology import load_ontology
 from graph.model.records import NOW, Scope, When
+from graph.read.catalog import Catalog
 from graph.read.hubs import Hubs
 from graph.read.listings import Listings
 from graph.read.origins import Origins
@@ -82,6 +83,9 @@ class Graph:
 
     def projector(self, scope: Scope) -> Projector:
         return Projector(self.database, scope)
+
+    def catalog(self, scope: Scope) -> Catalog:
+        return Catalog(self.database, scope)
 
     def listings(self, scope: Scope) -> Listings:
         return Listings(self.database, scope)

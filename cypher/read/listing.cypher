@@ -12,7 +12,7 @@ CALL () {
 }
 WITH e
 WHERE e.workspace_id = $workspace AND e.canonical_id IS NULL AND e.placeholder IS NULL AND e.latent IS NULL
-  AND @visible(e)
+  AND @visible(e) AND NOT e.id IN $without
   AND (e.removed_at IS NULL OR e.removed_at > $asOf)
   AND coalesce(e.archived_at <= coalesce($asOf, e.archived_at), false) IN $archived
   AND ($asOf IS NULL OR e.version_id IS NOT NULL OR coalesce(e.occurred_at, e.since, $asOf) <= $asOf)

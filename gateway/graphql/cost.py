@@ -26,6 +26,7 @@ ANSWER, SEARCH, WALK = 10_000_000, 200_000, 50_000
 # Extra cost of root fields that do much work however little they return. Keyed by resolver, to ignore any prefix.
 WEIGHTS = {"search": SEARCH, "similar": SEARCH, "suggest": WALK, "neighborhood": WALK, "paths": WALK}
 WEIGHTS |= {"ask": ANSWER, "context": 3 * SEARCH, "precision": WALK, "experts": SEARCH, "repository_paths": WALK}
+SCAN = SEARCH  # For a root field with a `where`, `orderBy` or `groupBy`, which may read every entity.
 
 
 def cost(executor: Executor[Any], max_page_size: int) -> int:
@@ -72,6 +73,7 @@ def cost(executor: Executor[Any], max_page_size: int) -> int:
             weight = size or 0  # One variable may be written by many aliases.
         if parent is schema.query_type:
             weight += WEIGHTS.get(getattr(defined.extensions.get("strawberry-definition"), "python_name", ""), 0)
+            weight += SCAN if any(arguments.get(name) is not None for name in ("where", "orderBy", "groupBy")) else 0
         named = get_named_type(defined.type)
         if not isinstance(get_nullable_type(defined.type), GraphQLList):
             return weight + 1 + selections(named, node.selection_set, size)

@@ -26,6 +26,7 @@ from gateway.settings import Settings
 from graph.model.errors import PastLimit
 
 LONGEST_CACHED = 20_000  # Characters. Longer operations carry their data inline, and rarely repeat.
+DEEPEST_INPUT = 64  # An input type may hold itself, as `EntityWhere` does, and coercion is recursive.
 CHARACTERS_A_FIELD = 256  # Long values count as several fields, or aliases of one text could fill the memory.
 
 # A string or a comment is one token. An unclosed string runs on, so that no text is read twice.
@@ -153,6 +154,8 @@ def count_values(
             count += len(items)
             waiting += [(name, item, type_.of_type) for item in items if isinstance(item, dict)]
         elif isinstance(type_, GraphQLInputObjectType) and isinstance(value, dict):
+            if name.count(".") > DEEPEST_INPUT:
+                raise PastLimit("depth", f"${name.partition('.')[0]} is nested more than {DEEPEST_INPUT} deep")
             count += len(value)
             nested = (key for key in type_.fields if isinstance(value.get(key), dict | list | tuple))
             waiting += [(f"{name}.{key}", value[key], type_.fields[key].type) for key in nested]

@@ -5,9 +5,12 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
+from cypher import part
 from graph.db.scoped import Scoped
+from graph.model import times
 from graph.model.records import Stored
 from graph.model.times import DAWN
+from graph.read.filter_cypher import CONTAINERS, INHERITS
 
 Archived = Literal["exclude", "include", "only"]
 
@@ -31,6 +34,8 @@ class Criteria:
     after: int | None = None
     before: int | None = None
     archived: Archived = "exclude"  # Statements and beliefs that no longer hold.
+    only: frozenset[str] | None = None  # The ids of the entities that can pass, where the graph limits them.
+    without: frozenset[str] = frozenset()
 
 
 @dataclass(frozen=True, slots=True)
@@ -55,9 +60,13 @@ class Lister(Scoped):
             {"field": one.field, "negated": one.negated, "values": list(map(_folded, one.values))}
             for one in criteria.conditions
         ]
+        if criteria.only is not None:
+            among = criteria.only if among is None else [id_ for id_ in among if id_ in criteria.only]
+        ids = None if among is None else [id_ for id_ in dict.fromkeys(among) if id_ not in criteria.without]
         rows = await self._read(
             "read/listing",
-            ids=None if among is None else list(dict.fromkeys(among)),
+            ids=ids,
+            without=list(criteria.without) if ids is None else [],
             conditions=conditions,
             after=criteria.after,
             before=criteria.before,
@@ -68,6 +77,19 @@ class Lister(Scoped):
             limit=limit,
         )
         return [Listed.of(row) for row in rows]
+
+    async def within(self, ids: Iterable[str], as_of: int | None) -> frozenset[str]:
+        """These entities, their parts, and the changes that touch any of them."""
+        return await self._reached("catalog/within", ids, as_of)
+
+    async def owned(self, owner_ids: Iterable[str], as_of: int | None) -> frozenset[str]:
+        """The entities that have one of these among their owners, and the changes that touch them."""
+        return await self._reached("catalog/owned", owner_ids, as_of)
+
+    async def _reached(self, name: str, ids: Iterable[str], as_of: int | None) -> frozenset[str]:
+        text = part(name, inherits=INHERITS, depth=CONTAINERS, with_changes=part("catalog/with_changes"))
+        (row,) = await self._read_composed(name, text, ids=list(ids), now=times.now() if as_of is None else as_of)
+        return frozenset(row["ids"])
 
 
 def _folded(value: str) -> str:

@@ -8,7 +8,7 @@ from graph.model.times import instant
 from search.query.search_filter import SearchFilter, having
 
 _FIELDS = {"from": "authors", "author": "authors", "label": "labels", "is": "state"} | {
-    name: name for name in ("type", "source", "state", "stance")
+    name: name for name in ("type", "source", "state", "stance", "component", "owner")
 }
 _IS_TYPE = frozenset({"issue", "pr", "ticket", "commit", "statement", "belief"})  # As in `is:pr`.
 

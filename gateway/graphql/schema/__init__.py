@@ -7,6 +7,7 @@ from gateway.graphql.schema.belief_operations import BeliefMutation, BeliefQuery
 from gateway.graphql.schema.browse import SuggestQuery
 from gateway.graphql.schema.changes import ChangeQuery
 from gateway.graphql.schema.corrections import CorrectionMutation
+from gateway.graphql.schema.entity_counts import EntityCountQuery
 from gateway.graphql.schema.erasure import ErasureMutation, SourceQuery
 from gateway.graphql.schema.exploration import ExplorationQuery
 from gateway.graphql.schema.feedback import FeedbackMutation, FeedbackQuery
@@ -32,6 +33,7 @@ QUERIES = (
     SuggestQuery,
     AnswerQuery,
     CoreQuery,
+    EntityCountQuery,
     RepositoryPathQuery,
     ExplorationQuery,
     BeliefQuery,

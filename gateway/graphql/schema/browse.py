@@ -27,6 +27,12 @@ class SearchFilter:
     label: list[str] | None = None
     state: list[str] | None = None
     stance: list[Stance] | None = strawberry.field(default=None, description="Only statements, with such a stance.")
+    component: list[str] | None = strawberry.field(
+        default=None, description="Names, paths or ids: those entities, their parts and the changes that touch them."
+    )
+    owner: list[str] | None = strawberry.field(
+        default=None, description="Names, handles or ids: what they own or inherit, and the changes that touch it."
+    )
     after: datetime | None = strawberry.field(default=None, description="It occurred at this time or later.")
     before: datetime | None = strawberry.field(default=None, description="It occurred earlier than this.")
     include_archived: bool = strawberry.field(default=False, description="Also archived statements and past beliefs.")
@@ -42,6 +48,7 @@ def narrowed(given: SearchFilter | None) -> ParsedFilter:
     found = ParsedFilter((), times.instant(given.after), times.instant(given.before), archived)
     lists = {"source": given.source, "type": given.type, "authors": given.author, "labels": given.label}
     lists |= {"state": given.state, "stance": [stance.value for stance in given.stance or ()]}
+    lists |= {"component": given.component, "owner": given.owner}
     for field, values in lists.items():
         found &= having(field, values or ())
     return found

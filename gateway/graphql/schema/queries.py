@@ -10,12 +10,14 @@ from gateway.graphql.schema.connections import Connection, connection, decode_cu
 from gateway.graphql.schema.context import Info
 from gateway.graphql.schema.documents import Document, DocumentVersion
 from gateway.graphql.schema.entities import Entity
+from gateway.graphql.schema.entity_where import OrderBy, Placeholders, Where, entity_filter, sorts
 from gateway.graphql.schema.permissions import root_field
 from gateway.graphql.schema.relationships import Relationship
 from gateway.graphql.schema.sql_rows import own_id
 from gateway.graphql.schema.status import Status
 from graph.model import times
 from graph.model.ontology import entity_type_name
+from graph.read.catalog import position_shape
 from graph.read.sql_rows import OF_EDGES
 
 EntityType = Annotated[str | None, strawberry.argument(description="An entity type. Null is all.")]
@@ -73,17 +75,23 @@ class CoreQuery:
         )
         return [Entity.of(record) for record in found]
 
-    @root_field("reader", description="By type, then name.")
+    @root_field("reader", description="By type, then name, unless `orderBy` says otherwise.")
     async def entities(
         self,
         info: Info,
         type: EntityType = None,
         first: int = 20,
         after: After = None,
-        include_placeholders: Annotated[
-            bool, strawberry.argument(description="Also list what is linked to but has not been imported.")
-        ] = False,
+        include_placeholders: Placeholders = False,
+        where: Where = None,
+        order_by: OrderBy = None,
     ) -> Connection[Entity]:
-        reader, position, size = info.context.reader, decode_cursor(after, str), info.context.page_size(first)
+        context, order = info.context, sorts(order_by)
+        reader, position, size = context.reader, decode_cursor(after, *position_shape(order)), context.page_size(first)
+        if where is not None or order:
+            catalog = context.graph.catalog(context.scope)
+            wanted = await entity_filter(context, where, include_placeholders, _type(type))
+            found = await catalog.page(wanted, size, position, order)
+            return connection(found, Entity.of, after, lambda: catalog.count(wanted))
         page = await reader.entity_page(_type(type), size, position[0] if position else None, include_placeholders)
         return connection(page, Entity.of, after, lambda: reader.entity_count(_type(type), include_placeholders))

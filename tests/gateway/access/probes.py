@@ -53,6 +53,18 @@ def deciding(*ids, **more):
     return [{"input": {"ids": [id_], **more}} for id_ in ids]
 
 
+def filters(t):
+    return [
+        {"id": {"in": t.entities}},
+        {"label": {"eq": t.word}},
+        {"metadata": {"path": "price"}},
+        {"hasOwner": False},
+        {"owner": t.person},
+        {"relationships": {"some": {"entity": t.service}}},
+        {"relationships": {"none": {"types": ["DEPENDS_ON", "MEMBER_OF"]}}},
+    ]
+
+
 REFERENCES = {
     "Entity": lambda t: [*by_id(t.service, t.document), {"type": "service", "source": "manual", "sourceId": t.word}],
     "Document": lambda t: by_id(t.document),
@@ -68,6 +80,7 @@ QUERIES = {
     "search": lambda t: [
         *({"query": f"who owns {t.word}", "mode": mode, "first": 50} for mode in ("KNOWLEDGE", "GRAPH", "HYBRID")),
         *({"query": query, "first": 50} for query in (f"label:{t.word}", f'"{t.word}"', f"from:{t.email}", t.document)),
+        *({"query": query, "first": 50} for query in (f"component:{t.word}", "owner:blue", "-owner:blue type:service")),
         {"query": f"what depends on {t.word}", "asOf": iso(2021), "first": 50, "filter": {"includeArchived": True}},
     ],
     "similar": lambda t: [{"id": t.document, "first": 50}],
@@ -88,7 +101,16 @@ QUERIES = {
         {"path": "a.py", "repository": t.service},
     ],
     "experts": lambda t: [{"topic": t.word}],
-    "entities": lambda t: [{"first": 100, "includePlaceholders": True}, {"type": "person", "first": 1}],
+    "entities": lambda t: [
+        {"first": 100, "includePlaceholders": True},
+        {"type": "person", "first": 1},
+        *({"orderBy": {field: "DESC"}, "first": 100} for field in ("occurredAt", "updatedAt", "name")),
+        *({"where": where, "first": 1} for where in filters(t)),
+    ],
+    "entityCounts": lambda t: [
+        *({"groupBy": by} for by in ("TYPE", "OWNER", "LABEL", "STATE", "AUTHOR", "MONTH")),
+        {"groupBy": "TYPE", "where": {"OR": filters(t)}},
+    ],
     "neighborhood": lambda t: [{"seeds": t.entities, "maxHops": 3, **when} for when in NOW_AND_THEN],
     "paths": lambda t: [{"from": t.anchor, "to": end} for end in (t.document, t.person, t.service)],
     "beliefs": lambda t: [{}, {"status": "ACTIVE"}],

@@ -1,0 +1,2 @@
+// Counts by a value of which an entity has at most one.
+WITH <value> AS key, count(*) AS entities

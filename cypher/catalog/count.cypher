@@ -1,0 +1,4 @@
+// How many entities pass a filter.
+<start>
+WITH e WHERE <passes>
+RETURN count(*) AS entities
