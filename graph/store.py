@@ -18,6 +18,7 @@ from graph.model.errors import Forbidden, InvalidInput, Restoring
 from graph.model.ids import entity_id
 from graph.model.ontology import load_ontology
 from graph.model.records import NOW, Scope, When
+from graph.read.activity import Activity
 from graph.read.catalog import Catalog
 from graph.read.hubs import Hubs
 from graph.read.listings import Listings
@@ -80,6 +81,9 @@ class Graph:
 
     def walker(self, scope: Scope, when: When = NOW) -> Walker:
         return Walker(self.database, scope, when, self.hubs)
+
+    def activity(self, scope: Scope) -> Activity:
+        return Activity(self.database, self.walker(scope))
 
     def projector(self, scope: Scope) -> Projector:
         return Projector(self.database, scope)

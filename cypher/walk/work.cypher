@@ -10,16 +10,16 @@ CALL (parts) {
     WHERE part.source = 'git' AND part.type IN ['doc', 'file'] AND EXISTS { (:Entity {id: f.repo_id, origin: part.origin}) }
     UNWIND CASE WHEN f IS NULL THEN [[id, 1.0, $asOf]]
       ELSE [i IN range(0, size(f.shares) - 1) | [f.commit_ids[i], f.shares[i], f.dates[i]]] END AS one
-    RETURN one[0] AS work, one[1] AS credit, one[2] AS at
+    RETURN one[0] AS work, one[1] AS credit, one[2] AS at, 0 AS scanned
     UNION ALL
     UNWIND parts[1] AS id
     MATCH (part:Entity {id: id})<-[r:TOUCHES_COMPONENT|PART_OF|IMPLEMENTS|RESOLVES]-(work:Document)
     WHERE part.workspace_id = $workspace AND coalesce(r.weight, 1) > 0 AND (work.source <> 'git' OR work.type = 'commit')
       AND @known(r) AND @holds(r, $asOf) AND @visible(r, work)
-    RETURN work.id AS work, coalesce(r.weight, 1.0) AS credit, coalesce(r.since, r.created_at) AS at LIMIT $scan
+    RETURN work.id AS work, coalesce(r.weight, 1.0) AS credit, coalesce(r.since, r.created_at) AS at, 1 AS scanned LIMIT $scan
   }
-  WITH work, sum(credit) AS credit, max(at) AS at WHERE credit > 0
-  WITH work, credit ORDER BY at DESC LIMIT $limit
-  RETURN collect([work, CASE WHEN credit > 1 THEN 1.0 ELSE credit END]) AS work
+  WITH work, sum(credit) AS credit, max(at) AS at, sum(scanned) AS scanned WHERE credit > 0
+  WITH work, credit, scanned ORDER BY at DESC LIMIT $limit + 1
+  RETURN collect([work, CASE WHEN credit > 1 THEN 1.0 ELSE credit END]) AS work, sum(scanned) AS scanned
 }
-RETURN parts[0] AS id, work
+RETURN parts[0] AS id, work[..$limit] AS work, size(work) <= $limit AND scanned < $scan AS complete

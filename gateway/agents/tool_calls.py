@@ -8,10 +8,24 @@ from typing import Any
 
 from pydantic import ValidationError
 
-from gateway.agents.tools import TOOLS, About, Arguments, Remember
+from gateway.agents import look_ups
+from gateway.agents.brief import brief
+from gateway.agents.replies import Reply
+from gateway.agents.subjects import Ask, MissingPath
+from gateway.agents.tools import (
+    TOOLS,
+    Activity,
+    Arguments,
+    Brief,
+    Context,
+    Dependents,
+    Entity,
+    Experts,
+    Owners,
+    Remember,
+)
 from gateway.graphql.builtin import Json, OperationFailed, read_operations, run_builtin
 from gateway.runtime.services import Services
-from graph.model.aliases import alias_key
 from graph.model.errors import InvalidInput, NotFound, ThroughlineError
 from graph.model.records import Scope
 
@@ -34,32 +48,35 @@ async def call_tool(services: Services, scope: Scope, name: str, given: Mapping[
         except OperationFailed as error:
             raise ThroughlineError(f"{error} ({error.code})") from error
 
-    operation = type(arguments).__name__
-    if isinstance(arguments, About):
-        found = await ask("Find", id=arguments.name)
-        matches = [found["entity"]] if found["entity"] else found["resolve"]
-        if not (found["entity"] or arguments.type) and _may_be_a_holder(arguments.name, matches):
-            paths = (await ask("FindPath"))["repositoryPaths"]
-            if paths and not paths[0]["exists"]:
-                return {"missingPaths": paths}
-            matches = [one["holder"] for one in paths] or matches
-        if not matches:
-            kind = f" of the type {arguments.type!r}" if arguments.type else ""
-            cure = "leave the type out, or try" if arguments.type else "try"
-            raise NotFound(f"nothing{kind} has the name {arguments.name[:200]!r}; {cure} the search tool")
-        result = ((await ask(operation, id=matches[0]["id"]))["entity"] or {}) | {"namesakes": matches[1:] or None}
-    elif isinstance(arguments, Remember):
-        written = await ask(operation, perspective=arguments.perspective or scope.actor)
-        result = written["upsertStatements"]["statements"][0]
-    else:
-        (result,) = (await ask(operation)).values()
-    brief: Json = _without_nulls(result)
-    return brief
+    if isinstance(arguments, Brief):
+        return await brief(ask, arguments)
+    try:
+        result = await _result(ask, arguments, scope)
+    except MissingPath as missing:
+        result = {"missingPaths": missing.paths}
+    return Reply().of(result)
 
 
-def _may_be_a_holder(name: str, matches: list[Json]) -> bool:
-    """Whether the name found nothing, or only the component around a path."""
-    return not matches or alias_key(name).startswith(f"{alias_key(matches[0]['name'])}/")
+async def _result(ask: Ask, arguments: Arguments, scope: Scope) -> Json:
+    match arguments:
+        case Context():
+            return await look_ups.context(ask)
+        case Entity():
+            return await look_ups.entity(ask, arguments)
+        case Owners():
+            return await look_ups.owners(ask, arguments)
+        case Dependents():
+            return await look_ups.dependents(ask, arguments)
+        case Experts():
+            return await look_ups.experts(ask, arguments)
+        case Activity():
+            return await look_ups.activity(ask, arguments)
+        case Remember():
+            written = await ask("Remember", perspective=arguments.perspective or scope.actor)
+            result: Json = written["upsertStatements"]["statements"][0]
+        case _:
+            (result,) = (await ask(type(arguments).__name__)).values()
+    return result
 
 
 def _arguments(tool: type[Arguments], given: Mapping[str, Any]) -> Arguments:
@@ -73,10 +90,3 @@ def _arguments(tool: type[Arguments], given: Mapping[str, Any]) -> Arguments:
             for fault in reversed(error.errors()[:20])
         }
         raise InvalidInput("; ".join(f"{field}: {fault}" for field, fault in faults.items())) from error
-
-
-def _without_nulls(value: Any) -> Any:
-    """Drops null fields, which would only cost the agent tokens."""
-    if isinstance(value, dict):
-        return {name: _without_nulls(one) for name, one in value.items() if one is not None}
-    return [_without_nulls(one) for one in value] if isinstance(value, list) else value

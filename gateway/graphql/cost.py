@@ -25,7 +25,10 @@ UNSIZED = 5  # For a list that takes no `first`, such as a path's relationships.
 ANSWER, SEARCH, WALK = 10_000_000, 200_000, 50_000
 # Extra cost of root fields that do much work however little they return. Keyed by resolver, to ignore any prefix.
 WEIGHTS = {"search": SEARCH, "similar": SEARCH, "suggest": WALK, "neighborhood": WALK, "paths": WALK}
-WEIGHTS |= {"ask": ANSWER, "context": 3 * SEARCH, "precision": WALK, "experts": SEARCH, "repository_paths": WALK}
+WEIGHTS |= {"ask": ANSWER, "context": 3 * SEARCH, "precision": WALK}
+WEIGHTS |= {"activity": WALK, "path_search": WALK, "experts": SEARCH, "repository_paths": WALK}
+WHOLE_WALK = 25_000  # For a field of these types, which walks to the end however small its page.
+WALKED = ("PathConnection", "ExpertConnection")
 SCAN = SEARCH  # For a root field with a `where`, `orderBy` or `groupBy`, which may read every entity.
 
 
@@ -75,6 +78,7 @@ def cost(executor: Executor[Any], max_page_size: int) -> int:
             weight += WEIGHTS.get(getattr(defined.extensions.get("strawberry-definition"), "python_name", ""), 0)
             weight += SCAN if any(arguments.get(name) is not None for name in ("where", "orderBy", "groupBy")) else 0
         named = get_named_type(defined.type)
+        weight += WHOLE_WALK if named.name in WALKED else 0
         if not isinstance(get_nullable_type(defined.type), GraphQLList):
             return weight + 1 + selections(named, node.selection_set, size)
         length = next(one for one in (size, page, UNSIZED) if one is not None)

@@ -2,13 +2,13 @@
 
 import json
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import islice
 
 from graph.model import times
 from graph.model.records import Credits, EdgeRecord, EntityRecord, entity_record
-from graph.read.repo_paths import PathChange
+from graph.read.repo_paths import MAX_CHANGES, PathChange
 from graph.read.traversal import Walker, everything, spread
 
 HALF_LIFE = 365 * times.DAY
@@ -34,21 +34,44 @@ class Expert:
     examples: list[EdgeRecord]
 
 
+@dataclass(frozen=True, slots=True)
+class Ranking:
+    people: list[Expert]
+    complete: bool  # False where a bound left some work uncounted.
+
+
 def is_bot(person: EntityRecord) -> bool:
     return bool(_BOT.search(person.name) or json.loads(person.metadata_json).get("bot") is True)
 
 
 async def experts(ids: Iterable[str], walker: Walker, first: int) -> dict[str, list[Expert]]:
-    parts = await spread(ids, walker.along(("PART_OF",), "in", PART_TYPES), everything, PART_DEPTH, MOST_PARTS)
-    groups = {id_: [id_, *(path.end_id for path in paths)] for id_, paths in parts.items()}
-    return await ranked(await walker.work_on(groups, EDGES_SCANNED, WORKS_COUNTED), walker, first)
+    return {id_: ranking.people[:first] for id_, ranking in (await rankings(ids, walker)).items()}
+
+
+async def rankings(ids: Iterable[str], walker: Walker) -> dict[str, Ranking]:
+    """Everyone who works on each entity. It looks one step past each bound, to tell whether that was met."""
+    inside = walker.along(("PART_OF",), "in", PART_TYPES)
+    parts = await spread(ids, inside, everything, PART_DEPTH + 1, MOST_PARTS + 1)
+    kept = {
+        id_: [path.end_id for path in paths[:MOST_PARTS] if len(path.edges) <= PART_DEPTH]
+        for id_, paths in parts.items()
+    }
+    work = await walker.work_on({id_: [id_, *ends] for id_, ends in kept.items()}, EDGES_SCANNED, WORKS_COUNTED)
+    people = await ranked({id_: one.credits for id_, one in work.items()}, walker, None)
+    return {id_: Ranking(people[id_], work[id_].complete and len(kept[id_]) == len(parts[id_])) for id_ in people}
+
+
+async def ranking_of(changes: Sequence[PathChange], walker: Walker) -> Ranking:
+    """Everyone behind the changes to a file or folder."""
+    complete = len(changes) < MAX_CHANGES and sum(1 for one in changes if one.credit) <= WORKS_COUNTED
+    return Ranking((await ranked({"": credits_of(changes)}, walker, None))[""], complete)
 
 
 def credits_of(changes: Iterable[PathChange]) -> Credits:
     return dict(islice(((one.commit_id, one.credit) for one in changes if one.credit), WORKS_COUNTED))
 
 
-async def ranked(work: Mapping[str, Credits], walker: Walker, first: int) -> dict[str, list[Expert]]:
+async def ranked(work: Mapping[str, Credits], walker: Walker, first: int | None) -> dict[str, list[Expert]]:
     """The people behind each group of work, best first."""
     now, found = min(walker.as_of, times.now()), {}
     scored = await walker.workers(work, weights=WEIGHTS, halfLife=HALF_LIFE, floor=FLOOR, now=now, examples=EXAMPLES)

@@ -7,6 +7,7 @@ from itertools import islice, product, zip_longest
 
 from cypher import Direction
 from graph.model.records import EdgeRecord, PathRecord
+from graph.read.reach import Reach
 from graph.read.traversal import FAN_OUT, FRONTIER, Walker
 
 HOP_BUDGET = 10_000  # Edges read in one hop, over the whole frontier.
@@ -69,15 +70,20 @@ class _Side:
     frontier: dict[str, int]  # With the degree of each.
     reached: set[str]
     hubs: list[str]  # Nodes that have more edges than were read.
+    is_cut: bool = False  # A bound left some of its edges unread.
 
 
 async def paths(walker: Walker, start: str, end: str, route: Route, max_hops: int, first: int) -> list[PathRecord]:
+    return (await search_paths(walker, start, end, route, max_hops, first)).paths
+
+
+async def search_paths(walker: Walker, start: str, end: str, route: Route, max_hops: int, first: int) -> Reach:
     """The shortest paths that visit no entity twice, ties broken by confidence. Edge direction is ignored."""
     if start == end or not first:
-        return []
+        return Reach([], True)
     sides = [_Side({id_: 0}, {id_}, []) for id_ in (start, end)]
     edges: dict[str, EdgeRecord] = {}
-    found: list[PathRecord] = []
+    found = Reach([], True)
     for length in range(1, max_hops + 1):
         # Going on from the cheaper side lets a path pass through a hub without reading the hub's edges.
         if open_sides := [side for side in sides if side.frontier]:
@@ -87,9 +93,11 @@ async def paths(walker: Walker, start: str, end: str, route: Route, max_hops: in
             between = await walker.between(pairs, route.types) if pairs else []
             edges |= {edge.id: edge for edge in between if edge.confidence >= route.min_confidence}
         found = _shortest(list(edges.values()), start, end, length, first)
-        if len(found) >= first:
+        if len(found.paths) >= first:
             break
-    return found
+    # A side that was read to its end has met every edge that could be on a path.
+    is_read = not any(side.is_cut for side in sides) or any(not (side.is_cut or side.frontier) for side in sides)
+    return Reach(found.paths, found.complete and is_read)
 
 
 def _unread_pairs(sides: Sequence[_Side]) -> list[tuple[str, str]]:
@@ -103,13 +111,14 @@ async def _advance(walker: Walker, side: _Side, route: Route, ends: set[str]) ->
     hops = await walker.hop(frontier, route.types, "both", _edges_per_node(frontier), route.min_confidence)
     steps = [step for hop in hops.values() for step in hop.steps]
     side.hubs += [id_ for id_, hop in hops.items() if hop.truncated]
+    side.is_cut |= bool(side.hubs) or len(frontier) < len(side.frontier)
     passed = side.reached | ends
     side.frontier = {one.end_id: one.end_degree for one in steps if one.end_id not in passed}
     side.reached.update(side.frontier)
     return {step.edge.id: step.edge for step in steps}
 
 
-def _shortest(edges: Sequence[EdgeRecord], start: str, end: str, longest: int, first: int) -> list[PathRecord]:
+def _shortest(edges: Sequence[EdgeRecord], start: str, end: str, longest: int, first: int) -> Reach:
     around: dict[str, list[EdgeRecord]] = defaultdict(list)
     for edge in sorted(edges, key=lambda one: (-one.confidence, one.id)):
         around[edge.from_id].append(edge)
@@ -119,13 +128,16 @@ def _shortest(edges: Sequence[EdgeRecord], start: str, end: str, longest: int, f
         level = {edge.other(id_) for id_ in level for edge in around[id_]} - distance.keys()
         distance |= dict.fromkeys(level, hops)
     found: list[PathRecord] = []
+    complete = True
     for length in range(1, longest + 1):
-        walks = islice(_walks(around, distance, (start,), (), length), STEPS_TRIED)
-        same_length = [PathRecord(end, walk) for walk in islice(filter(None, walks), PATHS_COMPARED)]
+        walks = _walks(around, distance, (start,), (), length)
+        tried = islice(filter(None, islice(walks, STEPS_TRIED)), PATHS_COMPARED)
+        same_length = [PathRecord(end, walk) for walk in tried]
+        complete &= next(walks, None) is None
         found += sorted(same_length, key=lambda path: -path.confidence)
         if len(found) >= first:
             break
-    return found[:first]
+    return Reach(found[:first], complete)
 
 
 def _walks(

@@ -1,9 +1,9 @@
 """Graph traversals. Each hop is one statement over a whole frontier, with a limit on the edges read from a node."""
 
 import asyncio
-from collections.abc import Awaitable, Callable, Iterable, Mapping, Sequence
+from collections.abc import Awaitable, Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 from cypher import Direction as Direction
 from graph.db.database import Database, Row
@@ -35,7 +35,7 @@ EDGE_COUNT_CAP = 10_000
 EDGE_TALLY_CAP = 50_000
 
 BELIEF_LINKS = ("ALIGNS_WITH", "CONSTRAINS", "INFORMED_BY")
-_TOWARDS_GOALS = ("ALIGNS_WITH_GOAL", "PART_OF", "IMPLEMENTS", "RESOLVES")
+TOWARDS_GOALS = ("ALIGNS_WITH_GOAL", "PART_OF", "IMPLEMENTS", "RESOLVES")
 
 # Given the steps out of a node: those that reach an answer, and those to walk on along.
 Choice = Callable[[list[Step]], tuple[list[Step], list[Step]]]
@@ -51,6 +51,19 @@ class EdgeFilter:
     include_ended: bool = False
     min_confidence: float = 0.0
     far_types: tuple[str, ...] | None = None
+
+
+class Arrival(NamedTuple):
+    """A path, with what a walk needs to know of its end."""
+
+    path: PathRecord
+    type: str
+    archived_at: int | None
+
+
+class Work(NamedTuple):
+    credits: Credits
+    complete: bool
 
 
 def edge_cursor(position: Sequence[Any] | None) -> list[Any]:
@@ -89,6 +102,45 @@ class Walker(Scoped):
             steps.sort(key=lambda step: (-step.edge.confidence, step.edge.id))
             hops[row["id"]] = Hop(steps[:limit], len(steps) > limit)
         return hops
+
+    async def advance(
+        self,
+        frontier: Iterable[PathRecord],
+        types: Sequence[str],
+        direction: Direction,
+        seen: Collection[str],
+        limit: int,
+        far_types: Sequence[str] | None = None,
+    ) -> list[Arrival]:
+        """The paths one hop longer, over all edges: the surest to each entity that is not `seen`."""
+        if not (paths := {path.end_id: path for path in frontier}):
+            return []
+        (row,) = await self._read(
+            "walk/advance",
+            _sorted(types),
+            direction,
+            frontier=[(id_, path.confidence) for id_, path in paths.items()],
+            seen=list(seen),
+            limit=limit,
+            **self._conditions(EdgeFilter(far_types=_sorted(far_types))),
+        )
+        arrivals = []
+        for properties, id_, type_, archived_at in row["steps"]:
+            edge = EdgeRecord.of(properties)
+            arrivals.append(Arrival(PathRecord(id_, (*paths[edge.other(id_)].edges, edge)), type_, archived_at))
+        return arrivals
+
+    async def having(
+        self, ids: Iterable[str], types: Sequence[str], direction: Direction, far_types: Sequence[str] | None = None
+    ) -> set[str]:
+        """Those of the entities that have such an edge."""
+        return {
+            id_ for id_, hop in (await self.hop(ids, types, direction, 1, far_types=far_types)).items() if hop.steps
+        }
+
+    def stands(self, archived_at: int | None) -> bool:
+        """Whether a belief or a statement had not yet been archived."""
+        return archived_at is None or archived_at > min(self.as_of, self.known_at)
 
     async def edge_pages(
         self, ids: Iterable[str], where: EdgeFilter, first: int, after: Sequence[Any] | None = None
@@ -175,12 +227,12 @@ class Walker(Scoped):
 
         async def expand(frontier: list[str]) -> dict[str, list[Step]]:
             up, beliefs = await asyncio.gather(
-                self.along(_TOWARDS_GOALS, "out")(frontier), self.along(BELIEF_LINKS, "in")(frontier)
+                self.along(TOWARDS_GOALS, "out")(frontier), self.along(BELIEF_LINKS, "in")(frontier)
             )
             return {id_: [*steps, *filter(held, beliefs.get(id_, ()))] for id_, steps in up.items()}
 
         def held(step: Step) -> bool:
-            return step.end_archived_at is None or step.end_archived_at > min(self.as_of, self.known_at)
+            return self.stands(step.end_archived_at)
 
         def choose(steps: list[Step]) -> tuple[list[Step], list[Step]]:
             answers = [step for step in steps if step.end_type in ("goal", "belief")]
@@ -222,12 +274,12 @@ class Walker(Scoped):
         )
         return [EdgeRecord.of(row["edge"]) for row in rows]
 
-    async def work_on(self, groups: Mapping[str, Sequence[str]], scan: int, limit: int) -> dict[str, Credits]:
+    async def work_on(self, groups: Mapping[str, Sequence[str]], scan: int, limit: int) -> dict[str, Work]:
         """The latest work on each group of entities."""
         rows = await self._read(
             "walk/work", parts=list(groups.items()), scan=scan, limit=limit, asOf=self.as_of, knownAt=self.known_at
         )
-        return {row["id"]: dict(row["work"]) for row in rows}
+        return {row["id"]: Work(dict(row["work"]), row["complete"]) for row in rows}
 
     async def credits(self, ids: Iterable[str]) -> Credits:
         return {row["id"]: row["credit"] for row in await self._read("walk/credits", ids=list(ids), asOf=self.as_of)}

@@ -2,6 +2,7 @@
 
 from strawberry.tools import merge_types
 
+from gateway.graphql.schema.activity import ActivityQuery
 from gateway.graphql.schema.answers import AnswerQuery
 from gateway.graphql.schema.belief_operations import BeliefMutation, BeliefQuery
 from gateway.graphql.schema.browse import SuggestQuery
@@ -36,6 +37,7 @@ QUERIES = (
     EntityCountQuery,
     RepositoryPathQuery,
     ExplorationQuery,
+    ActivityQuery,
     BeliefQuery,
     StatementQuery,
     ReviewQuery,

@@ -98,6 +98,15 @@ def connection(
     return Connection(nodes=[node(item) for item in page.items], page=page, resumed=after is not None, count=count)
 
 
+def counted(total: Count) -> Callable[[], Awaitable[Count]]:
+    """A connection's `count`, where the total is already known."""
+
+    async def count() -> Count:
+        return total
+
+    return count
+
+
 def feed(page: Page[Record] | None, node: Callable[[Record], Node], after: str | None) -> Feed[Node]:
     page = page or Page([], [], False)
     return Feed(nodes=[node(item) for item in page.items], page=page, resumed=after is not None)

@@ -13,13 +13,15 @@ from gateway.graphql.schema.connections import Connection, Feed, connection, dec
 from gateway.graphql.schema.context import Info, hops, within
 from gateway.graphql.schema.documents import Document
 from gateway.graphql.schema.enums import BeliefStatus, Direction, Role
-from gateway.graphql.schema.experts import Expert
+from gateway.graphql.schema.experts import Expert, ExpertConnection, expert_page
 from gateway.graphql.schema.relationships import Path, Relationship, RelationshipCount, paths
 from gateway.graphql.schema.statements import Statement
 from gateway.graphql.schema.timeline import TimelineEvent
+from gateway.graphql.schema.walks import MaxHops, PathConnection, hop_limit, walked
 from graph.model import roles, times
 from graph.model.records import BeliefRecord, DocumentRecord, EntityRecord, StatementRecord
-from graph.read.experts import experts
+from graph.read import reach
+from graph.read.experts import Ranking, experts, rankings
 from graph.read.traversal import EdgeFilter
 
 
@@ -161,10 +163,29 @@ class Entity:
         walk = walker.owning_people if open_teams else walker.owners
         return paths(await context.load(walk, self.id, context.page_size(first)))
 
+    @strawberry.field(description="All of `owners`, in pages.")
+    async def owners_connection(
+        self,
+        info: Info,
+        first: int = 20,
+        after: After = None,
+        as_of: AsOf = None,
+        known_at: KnownAt = None,
+        open_teams: Annotated[bool, strawberry.argument(description="Go on from a team to its members.")] = False,
+    ) -> PathConnection:
+        walk = reach.owning_people if open_teams else reach.owners
+        return await walked(info, walk, info.context.walker(as_of, known_at), self.id, first, after)
+
     @strawberry.field(description="Paths to the people in a team, and in the teams that are part of it.")
     async def members(self, info: Info, first: int = 50, as_of: AsOf = None, known_at: KnownAt = None) -> list[Path]:
         context = info.context
         return paths(await context.load(context.walker(as_of, known_at).members, self.id, context.page_size(first)))
+
+    @strawberry.field(description="All of `members`, in pages.")
+    async def members_connection(
+        self, info: Info, first: int = 50, after: After = None, as_of: AsOf = None, known_at: KnownAt = None
+    ) -> PathConnection:
+        return await walked(info, reach.members, info.context.walker(as_of, known_at), self.id, first, after)
 
     @strawberry.field(description="Paths to what depends on it, nearest first.")
     async def dependents(
@@ -173,6 +194,19 @@ class Entity:
         context, walker = info.context, info.context.walker(as_of, known_at)
         return paths(await context.load(walker.dependents, self.id, hops(max_hops), context.page_size(first)))
 
+    @strawberry.field(description="All of `dependents`, in pages.")
+    async def dependents_connection(
+        self,
+        info: Info,
+        max_hops: MaxHops = 2,
+        first: int = 50,
+        after: After = None,
+        as_of: AsOf = None,
+        known_at: KnownAt = None,
+    ) -> PathConnection:
+        walker, route = info.context.walker(as_of, known_at), (("DEPENDS_ON",), "in", hop_limit(max_hops))
+        return await walked(info, reach.reach, walker, self.id, first, after, *route)
+
     @strawberry.field(description="Paths to what it depends on, nearest first.")
     async def dependencies(
         self, info: Info, max_hops: int = 2, first: int = 50, as_of: AsOf = None, known_at: KnownAt = None
@@ -180,12 +214,38 @@ class Entity:
         context, walker = info.context, info.context.walker(as_of, known_at)
         return paths(await context.load(walker.dependencies, self.id, hops(max_hops), context.page_size(first)))
 
+    @strawberry.field(description="All of `dependencies`, in pages.")
+    async def dependencies_connection(
+        self,
+        info: Info,
+        max_hops: MaxHops = 2,
+        first: int = 50,
+        after: After = None,
+        as_of: AsOf = None,
+        known_at: KnownAt = None,
+    ) -> PathConnection:
+        walker, route = info.context.walker(as_of, known_at), (("DEPENDS_ON",), "out", hop_limit(max_hops))
+        return await walked(info, reach.reach, walker, self.id, first, after, *route)
+
     @strawberry.field(description="Paths to what blocks it, and to what blocks those, nearest first.")
     async def blockers(
         self, info: Info, max_hops: int = 3, first: int = 50, as_of: AsOf = None, known_at: KnownAt = None
     ) -> list[Path]:
         context, walker = info.context, info.context.walker(as_of, known_at)
         return paths(await context.load(walker.blockers, self.id, hops(max_hops), context.page_size(first)))
+
+    @strawberry.field(description="All of `blockers`, in pages.")
+    async def blockers_connection(
+        self,
+        info: Info,
+        max_hops: MaxHops = 3,
+        first: int = 50,
+        after: After = None,
+        as_of: AsOf = None,
+        known_at: KnownAt = None,
+    ) -> PathConnection:
+        walker, route = info.context.walker(as_of, known_at), (("BLOCKED_BY",), "out", hop_limit(max_hops))
+        return await walked(info, reach.reach, walker, self.id, first, after, *route)
 
     @strawberry.field(
         description="Paths to the goals that it serves, itself or through what it is part of, implements or resolves, "
@@ -195,11 +255,25 @@ class Entity:
         context = info.context
         return paths(await context.load(context.walker(as_of, known_at).alignment, self.id, context.page_size(first)))
 
+    @strawberry.field(description="All of `alignment`, in pages.")
+    async def alignment_connection(
+        self, info: Info, first: int = 20, after: After = None, as_of: AsOf = None, known_at: KnownAt = None
+    ) -> PathConnection:
+        return await walked(info, reach.alignment, info.context.walker(as_of, known_at), self.id, first, after)
+
     @strawberry.field(description="Who writes and reviews the work on it and its parts, best first. Bots are left out.")
     async def experts(self, info: Info, first: int = 10, as_of: AsOf = None, known_at: KnownAt = None) -> list[Expert]:
         context = info.context
         found = await context.load(experts, self.id, context.walker(as_of, known_at), context.page_size(first))
         return [Expert.of(one) for one in found or ()]
+
+    @strawberry.field(description="All of `experts`, in pages.")
+    async def experts_connection(
+        self, info: Info, first: int = 10, after: After = None, as_of: AsOf = None, known_at: KnownAt = None
+    ) -> ExpertConnection:
+        context, size = info.context, info.context.page_size(first)
+        found = await context.load(rankings, self.id, context.walker(as_of, known_at))
+        return expert_page(found or Ranking([], True), size, after)
 
     @strawberry.field(
         description="Its relationships' starts and ends, and its versions, by their own dates, latest first."

@@ -15,6 +15,7 @@ from gateway.graphql.schema.relationships import Path, Relationship, paths
 from graph.model.records import DocumentRecord, EntityRecord
 from graph.read import exploration
 from graph.read.exploration import Route
+from graph.read.traversal import Walker
 
 MOST_SEEDS = 100
 NEIGHBORHOOD_HOPS = 3
@@ -28,6 +29,14 @@ class Neighborhood:
     truncated: bool = strawberry.field(description="There is more than `first` or the bounds on a hop let through.")
 
 
+@strawberry.type(description="The shortest paths between two entities.")
+class PathSearch:
+    paths: list[Path]
+    complete: bool = strawberry.field(
+        description="False where a bound left edges unread, so that a path within `maxHops` may have been missed."
+    )
+
+
 async def _found(info: Info, *ids: str) -> list[EntityRecord]:
     records = await asyncio.gather(*map(info.context.entity, ids))
     return [record for record in records if record]
@@ -35,6 +44,17 @@ async def _found(info: Info, *ids: str) -> list[EntityRecord]:
 
 def _route(types: list[str] | None, min_confidence: float) -> Route:
     return Route(relationship_types(types), within("minConfidence", min_confidence, 0, 1))
+
+
+async def _search(
+    info: Info, walker: Walker, start: str, end: str, route: Route, max_hops: int, first: int
+) -> PathSearch:
+    bounds = hops(max_hops), info.context.page_size(first)
+    ends = await _found(info, start, end)
+    if len(ends) < 2:
+        return PathSearch(paths=[], complete=True)
+    found = await exploration.search_paths(walker, ends[0].id, ends[1].id, route, *bounds)
+    return PathSearch(paths=paths(found.paths), complete=found.complete)
 
 
 @strawberry.type
@@ -80,8 +100,21 @@ class ExplorationQuery:
         types: Types = None,
         min_confidence: float = 0,
     ) -> list[Path]:
-        bounds = _route(types, min_confidence), hops(max_hops), info.context.page_size(first)
-        ends = await _found(info, from_, to)
-        if len(ends) < 2:
-            return []
-        return paths(await exploration.paths(info.context.walker(as_of, known_at), ends[0].id, ends[1].id, *bounds))
+        route = _route(types, min_confidence)
+        return (await _search(info, info.context.walker(as_of, known_at), from_, to, route, max_hops, first)).paths
+
+    @root_field("reader", description="`paths`, and whether a bound may have hidden any.")
+    async def path_search(
+        self,
+        info: Info,
+        from_: Annotated[strawberry.ID, strawberry.argument(name="from")],
+        to: strawberry.ID,
+        max_hops: int = 4,
+        first: int = 3,
+        as_of: AsOf = None,
+        known_at: KnownAt = None,
+        types: Types = None,
+        min_confidence: float = 0,
+    ) -> PathSearch:
+        route = _route(types, min_confidence)
+        return await _search(info, info.context.walker(as_of, known_at), from_, to, route, max_hops, first)

@@ -7,16 +7,16 @@ from typing import Annotated
 import strawberry
 
 from gateway.graphql.schema.arguments import After, AsOf
-from gateway.graphql.schema.connections import Connection, connection, decode_cursor
+from gateway.graphql.schema.connections import Connection, connection, counted, decode_cursor
 from gateway.graphql.schema.context import Info
 from gateway.graphql.schema.documents import Document
 from gateway.graphql.schema.entities import Entity
-from gateway.graphql.schema.experts import Expert
+from gateway.graphql.schema.experts import Expert, ExpertConnection, expert_page
 from gateway.graphql.schema.permissions import root_field
 from gateway.graphql.schema.relationships import Path, paths
 from graph.model.records import Count, DocumentRecord, EntityRecord, Page
 from graph.read import experts
-from graph.read.repo_paths import PathChange, RepoPath
+from graph.read.repo_paths import MAX_CHANGES, PathChange, RepoPath
 from ingest.sources.git.future_owners import owners_by_rule
 
 MOST_OWNERS = 100
@@ -74,17 +74,18 @@ class RepositoryPath:
         end = max(0, start) + info.context.page_size(first)
         commits = await _commits(info, changes[max(0, start) : end])
         page = Page(commits, [[start + place + 1] for place in range(len(commits))], end < len(changes))
-
-        async def count() -> Count:
-            return Count(len(changes))
-
-        return connection(page, Document.of, after, count)
+        return connection(page, Document.of, after, counted(Count(len(changes), len(changes) < MAX_CHANGES)))
 
     @strawberry.field(description="Who did the work on it, best first. Bots and routine changes are left out.")
     async def experts(self, info: Info, first: int = 10) -> list[Expert]:
         work = {"": experts.credits_of(await self._changes(info))}
         found = await experts.ranked(work, info.context.walker(self.as_of), info.context.page_size(first))
         return [Expert.of(one) for one in found[""]]
+
+    @strawberry.field(description="All of `experts`, in pages.")
+    async def experts_connection(self, info: Info, first: int = 10, after: After = None) -> ExpertConnection:
+        size, walker = info.context.page_size(first), info.context.walker(self.as_of)
+        return expert_page(await experts.ranking_of(await self._changes(info), walker), size, after)
 
     async def _holder(self, info: Info) -> EntityRecord:
         found = await info.context.load(info.context.walker(self.as_of).repo_paths.holders, self.record)

@@ -113,6 +113,14 @@ QUERIES = {
     ],
     "neighborhood": lambda t: [{"seeds": t.entities, "maxHops": 3, **when} for when in NOW_AND_THEN],
     "paths": lambda t: [{"from": t.anchor, "to": end} for end in (t.document, t.person, t.service)],
+    "pathSearch": lambda t: [{"from": t.anchor, "to": end} for end in (t.document, t.service)],
+    "activity": lambda t: [
+        {"first": 1},
+        {"first": 50, "since": iso(2000)},
+        {"first": 50, "path": f"{t.word}/a.py", "entities": [t.anchor, t.service]},
+        {"first": 0, "entities": [t.anchor, t.service]},
+        *({"first": first, "people": [t.person], "teams": [t.service]} for first in (0, 50)),
+    ],
     "beliefs": lambda t: [{}, {"status": "ACTIVE"}],
     "belief": lambda t: by_id(t.belief),
     "beliefHealth": plain,
@@ -194,7 +202,11 @@ ROUTES = {
     ],
     "/mcp": lambda t: [
         ("POST", "/mcp", {"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": params})
-        for params in ({"name": "entity", "arguments": {"name": name}} for name in (t.word, t.document))
+        for params in (
+            *({"name": "entity", "arguments": {"name": name}} for name in (t.word, t.document)),
+            *({"name": tool, "arguments": {"name": t.word}} for tool in ("dependents", "experts", "activity")),
+            {"name": "brief", "arguments": {"path": f"{t.word}/a.py"}},
+        )
     ],
     "/subgraph": lambda t: [
         ("POST", "/subgraph", {"query": SUBGRAPH, "variables": {"r": [{"__typename": "TlDocument", "id": t.document}]}})

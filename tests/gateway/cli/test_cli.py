@@ -99,7 +99,7 @@ def test_search_and_status_go_through_the_running_gateway(gateway):
 async def test_an_agent_starts_the_mcp_server_and_extraction_is_estimated_with_no_model(gateway):
     arguments = [*COMMAND[1:], "mcp", "--data-dir", str(gateway.data)]
     async with Client(StdioServerParameters(command=COMMAND[0], args=arguments, env=dict(os.environ))) as client:
-        assert len((await client.list_tools()).tools) == 6
+        assert len((await client.list_tools()).tools) == 9
         found = await client.call_tool("context", {"question": "time off for a new baby"})
     assert "[1] New Parent Leave" in found.structured_content["text"]
     assert "2 requests: about " in throughline("extract", "--dry-run", "--data-dir", gateway.data).stdout

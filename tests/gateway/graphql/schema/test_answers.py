@@ -140,13 +140,25 @@ async def test_an_mcp_client_lists_the_tools_and_gets_answers_with_evidence(api,
             return result.content[0].text if result.is_error else result.structured_content
 
         tools = {tool.name: tool for tool in (await client.list_tools()).tools}
-        assert list(tools) == ["search", "context", "entity", "owners", "dependents", "remember"]
+        assert list(tools) == [
+            "search",
+            "context",
+            "entity",
+            "owners",
+            "dependents",
+            "brief",
+            "experts",
+            "activity",
+            "remember",
+        ]
         assert [name for name, tool in tools.items() if not tool.annotations.read_only_hint] == ["remember"]
         (path,) = (await call("owners", name="Billing"))["owners"]
-        assert (path["end"]["name"], path["relationships"][0]["evidence"][0]["quote"]) == ("payments", LINE)
+        assert (path["name"], path["evidence"][0]["quote"]) == ("payments", LINE)
         assert (await call("search", query=QUESTION, mode="hybrid", asOf="2999-01-01"))["answers"] == [path]
-        assert [one["end"]["name"] for one in (await call("dependents", name="billing"))["dependents"]] == ["shop"]
-        assert (await call("entity", name=path["end"]["id"]))["type"] == "team"
+        assert [one["name"] for one in (await call("dependents", name="billing"))["dependents"]] == ["shop"]
+        team = await call("entity", name=path["name"])
+        assert (team["type"], team["total"], team["sources"]) == ("team", 2, {"1": "Handbook"})
+        assert await call("entity", name=team["id"]) == team
         assert LINE in (await call("context", question=QUESTION))["text"]
         assert (await call("owners", name="billing", type="", asOf=""))["owners"] == [path]
         for at, count in (("2024", 1), ("2009-12", 0)):

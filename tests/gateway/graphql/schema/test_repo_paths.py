@@ -101,7 +101,7 @@ async def test_a_path_that_the_repository_lacks_is_said_to_be_missing(api, repos
     told = await call_tool(api.services, api.scope, "owners", {"name": "pay/gone.go"})
     assert [one["exists"] for one in told["missingPaths"]] == [False]
     told = await call_tool(api.services, api.scope, "owners", {"name": "tools/b.sh"})
-    assert [one["end"]["name"] for one in told["owners"]] == ["@acme/all"]
+    assert [one["name"] for one in told["owners"]] == ["@acme/all"]
 
 
 async def test_paths_have_the_repositorys_audience_and_are_erased_with_it(api, repository, take):
