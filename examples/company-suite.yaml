@@ -38,7 +38,7 @@ questions:
     answers: none
     tags: [ownership, unknown]
 
-  # The answers about dependencies reach two hops.
+  # The answers about dependencies reach to the end of the graph.
   - question: What does billing depend on?
     answers: [ledger, notifier, ledger-db]
     hits: [ledger, notifier]

@@ -6,8 +6,9 @@ from typing import Literal
 
 from graph.model.records import ChunkRecord, EdgeRecord, EntityRecord, PathRecord
 from graph.read.repo_paths import RepoPath
-from search.query.questions import Intent
+from search.query.intents import Intent
 from search.query.search_filter import SearchFilter
+from search.questions.results import DirectAnswer
 
 Mode = Literal["hybrid", "knowledge", "graph"]
 
@@ -60,6 +61,7 @@ class Hit:
 class SearchResult:
     hits: list[Hit] = field(default_factory=list)
     answers: list[PathRecord] = field(default_factory=list)
+    direct_answer: DirectAnswer | None = None
     missing_paths: list[RepoPath] = field(default_factory=list)  # The question is about these, which do not exist.
     degraded: list[str] = field(default_factory=list)  # The parts of the search that it had to do without.
     intent: Intent = "general"

@@ -5,19 +5,22 @@ from collections import defaultdict
 from collections.abc import Container
 from dataclasses import dataclass, field
 
+from graph.model import times
 from graph.model.errors import InvalidInput, LimitExceeded
 from graph.model.records import Scope, When
 from graph.read.experts import Expert
 from graph.read.reader import Reader
 from graph.store import Graph
+from search.models.providers.chat import Chat
 from search.query.parser import parse
+from search.questions.sentence import Sentence
 from search.ranking import fusion
 from search.ranking.constraints import Constraints
-from search.ranking.entity_lookup import NamedEntities, look_up
+from search.ranking.direct_answers import answer_question, topic_experts
+from search.ranking.entity_lookup import look_up
 from search.ranking.expansion import Gain
 from search.ranking.fusion import Rankings
 from search.ranking.hydration import Hydration
-from search.ranking.people import topic_experts
 from search.ranking.retrievers import Retrievers
 from search.ranking.signals import SIGNALS, Scores
 from search.ranking.stages import Stages
@@ -37,6 +40,7 @@ class Searcher:
     everyday: Container[str] = ()  # The words that are common in the language.
     tuning: Tuning = field(default_factory=Tuning)
     reranking: Reranking | None = None
+    chat: Chat | None = None  # It reads the questions that the classifier declines.
 
     async def search(self, scope: Scope, request: SearchRequest) -> SearchResult:
         """A source that fails or is late is left out, and named in `degraded`. Only Neo4j is required."""
@@ -53,7 +57,7 @@ class Searcher:
     async def experts(self, scope: Scope, request: SearchRequest) -> list[Expert]:
         """The people who know about the request's query."""
         search = await self._parse(scope, request)
-        return await topic_experts(search, search.query, request.first)
+        return await topic_experts(search, search.query.text, request.first)
 
     async def _parse(self, scope: Scope, request: SearchRequest) -> SearchState:
         if not 0 <= request.first <= MAX_HITS:
@@ -66,6 +70,8 @@ class Searcher:
         walker = self.graph.walker(scope, When(as_of=request.as_of))
         records = Hydration(self.graph.reader(scope), request.as_of, constraints.archived)
         return SearchState(
+            self.graph,
+            scope,
             request,
             query,
             first,
@@ -77,11 +83,13 @@ class Searcher:
             self.tuning,
             self.reranking,
             self.everyday,
+            self.chat,
+            query.intent,
         )
 
 
 async def _retrieve(search: SearchState, reader: Reader) -> None:
-    """Asks the engines for text matches, and Neo4j for the entities that the query names, at once."""
+    """Asks the engines for text matches, and Neo4j for what the query names and for its answer, at once."""
     request, query = search.request, search.query
 
     async def by_text() -> Rankings:
@@ -89,13 +97,14 @@ async def _retrieve(search: SearchState, reader: Reader) -> None:
             return {}
         return await search.constraints.rankings(search.retrievers, query, _depth(search), search.stages)
 
-    async def by_name() -> NamedEntities:
+    async def by_name() -> None:
+        sentence = None if request.mode == "knowledge" else Sentence(query.text, times.now())
         with search.stages.timed("names"):
-            return await look_up(
-                reader, search.walker.repo_paths, query, request.as_of, uses_graph=request.mode != "knowledge"
-            )
+            search.named = await look_up(reader, query, sentence, request.as_of)
+        if sentence:
+            await search.stages.graph("answers", answer_question(search, sentence), None)
 
-    search.rankings, search.named = await asyncio.gather(by_text(), by_name())
+    search.rankings, _ = await asyncio.gather(by_text(), by_name())
     search.records.remember(search.named.entities.values())
 
 
@@ -144,9 +153,10 @@ def _result(search: SearchState, ids: list[str], parts: dict[str, Scores]) -> Se
     return SearchResult(
         hits=[hit(id) for id in ids[: search.first]],
         answers=search.answers,
-        missing_paths=[one for one in search.named.paths if not one.exists],
+        direct_answer=search.direct,
+        missing_paths=[one for one in search.direct.asked.x.paths if not one.exists] if search.direct else [],
         degraded=sorted(search.stages.degraded),
-        intent=search.query.intent,
+        intent=search.intent,
         has_more=_has_more(search, ids),
         reranked=search.reranked,
         timings=search.stages.timings,

@@ -24,6 +24,7 @@ from search.indexing.indexer import Indexer
 from search.indexing.reembedding import ActiveWorker, NextWorker
 from search.mentions.linker import Linker
 from search.models.embedders import Choice, Embedder
+from search.models.providers.chat import Chat
 from search.ranking.retrievers import Retrievers
 from search.ranking.tuning import Reranking, Tuning
 from search.searcher import Searcher
@@ -72,6 +73,7 @@ async def open_search(
     everyday: Container[str],
     open_embedder: Callable[[Choice], Embedder],
     reranking: Reranking | None = None,
+    chat: Chat | None = None,
 ) -> AsyncIterator[SearchStack]:
     """The indexer runs until the block ends. An engine that is down delays its index, and nothing else.
 
@@ -109,7 +111,9 @@ async def open_search(
         if reranking and reranking.by_default:
             await opened.enter_async_context(in_background(_warm(reranking)))
         yield SearchStack(
-            Searcher(graph, Retrievers(keyword, sparse, dense, config.leg_seconds), everyday, config.tuning, reranking),
+            Searcher(
+                graph, Retrievers(keyword, sparse, dense, config.leg_seconds), everyday, config.tuning, reranking, chat
+            ),
             indexer,
             engines,
             edge=store if isinstance(store, EdgeStore) else None,

@@ -20,6 +20,6 @@ CALL (key) {
   ORDER BY rank, a.alias_type
   WITH e, min(rank) AS rank, head(collect(a.alias_type)) AS alias_type
   RETURN alias_type, e
-  ORDER BY e.placeholder IS NOT NULL, rank, toLower(e.name) <> key, e.version_id IS NOT NULL, e.id LIMIT $limit
+  ORDER BY e.placeholder IS NOT NULL, e.removed_at IS NOT NULL, rank, toLower(e.name) <> key, e.version_id IS NOT NULL, e.id LIMIT $limit
 }
 RETURN key, alias_type, properties(e) AS entity

@@ -48,7 +48,9 @@ class Search(Arguments):
     """Search documents, tickets, code history and chat by words, meaning and relationships. An ownership or
     dependency question also gets direct `answers`, with evidence."""
 
-    query: str = Field(description="It may hold filters: type:, from:, source:, label:, state:, before:, after:.")
+    query: str = Field(
+        description="It may hold filters: type:, from:, source:, label:, state:, component:, owner:, before:, after:."
+    )
     mode: Annotated[Literal["HYBRID", "KNOWLEDGE", "GRAPH"], Upper] = Field(
         "HYBRID", description="KNOWLEDGE is text alone, and GRAPH relationships alone."
     )

@@ -41,6 +41,8 @@ def search_command(
 
 
 def _show_search(result: Result) -> None:
+    if direct := result["directAnswer"]:
+        _show_summary(direct, len(result["answers"]))
     for answer in result["answers"]:
         say(f"Answer: {_named(answer['end'])}")
         for relationship in answer["relationships"]:
@@ -51,7 +53,7 @@ def _show_search(result: Result) -> None:
         say(f"{one_line(missing['repository']['name'])} has no path {one_line(missing['path'])}.")
         if owners := missing["wouldBeOwnedBy"]:
             say(f"    If it did, it would be owned by {one_line(', '.join(owners))}.")
-    if result["answers"] or result["missingPaths"]:
+    if direct:
         say()
     for rank, hit in enumerate(result["hits"], 1):
         say(f"{rank:>2}. {_named(hit['entity'])}")
@@ -64,7 +66,7 @@ def _show_search(result: Result) -> None:
             say(f"    because {_fact(relationship)}")
         if "explanation" in hit:
             _show_explanation(hit["score"], hit["explanation"])
-    if not (result["hits"] or result["answers"] or result["missingPaths"]):
+    if not (result["hits"] or direct):
         say("Nothing found.")
     if "timings" in result:
         spent = ", ".join(f"{stage} {milliseconds:.0f}" for stage, milliseconds in result["timings"].items())
@@ -73,6 +75,15 @@ def _show_search(result: Result) -> None:
         note(f"This search ran without: {', '.join(result['degraded'])}.")
     if waiting := max(result["backlog"].values(), default=0):
         note(f"{waiting:,} chunks are not fully indexed yet, so results may improve.")
+
+
+def _show_summary(direct: Result, shown: int) -> None:
+    total = f"{'' if direct['complete'] else 'at least '}{direct['totalCount']:,}"
+    count = f"{total}, of which {shown} are shown" if shown < direct["totalCount"] else total
+    say(f"{one_line(direct['reading'], 400)}: { {True: 'yes', False: 'no', None: count}[direct['holds']] }")
+    for heading, field in (("You may also mean", "alternatives"), ("Owners to tell", "ownersToTell")):
+        if direct[field]:
+            say(f"{heading}: {', '.join(map(_named, direct[field]))}")
 
 
 def _show_explanation(score: float, explanation: Result) -> None:

@@ -153,8 +153,12 @@ async def open_services(
             await stack.enter_async_context(running_scheduler(graph, *kept_days))
             stack.push_async_callback(graph.retrievals.close)
             stack.push_async_callback(graph.hubs.close)
+            llm = open_llm(settings, graph)
+            stack.push_async_callback(llm.close)
             search = await stack.enter_async_context(
-                open_search(graph, embedder, search_config(settings, engines), tokenizer, catalog.embedder, reranking)
+                open_search(
+                    graph, embedder, search_config(settings, engines), tokenizer, catalog.embedder, reranking, llm.chat
+                )
             )
             storage = Storage(graph, open_raw(settings))
             await stack.enter_async_context(storage.sweeping())
@@ -163,8 +167,7 @@ async def open_services(
             with task(emit, f"Upgrading the workspace {workspace}"):
                 await upgrade_workspace(storage, workspace)
         await graph.access.finish_interrupted()
-        llm, follower = open_llm(settings, graph), open_follower(settings, storage, file)
-        stack.push_async_callback(llm.close)
+        follower = open_follower(settings, storage, file)
         services = Services(settings, engines, database, graph, search, embedder, storage, follower, llm=llm)
         stack.push_async_callback(services.uploads.close)
         yield services

@@ -15,6 +15,8 @@ from graph.model.records import EntityRecord, Scope, entity_record
 MAX_DEPTH = 50
 MAX_CHANGES = 100_000  # Of one path: the latest.
 
+_PLACES = ("component", "file", "doc")
+
 
 @dataclass(frozen=True, slots=True)
 class RepoPath:
@@ -62,6 +64,18 @@ class RepoPaths(Scoped):
             RepoPath(entity_record(row["repository"]), "/".join(parts[:depth]), True, len(parts) > depth)
             for row in await self._read("repo_files/find", key=key, repo=repository_id, asOf=self._as_of, ever=ever)
             if (parts := row["path"].split("/"))
+        ]
+
+    async def of_entities(self, entities: Sequence[EntityRecord]) -> list[RepoPath]:
+        """Where those of these that are a repository's files or folders lie. The root is ""."""
+        inside = [one for one in entities if one.origin and one.source == "git" and one.type in _PLACES]
+        ids = {one.id: entity_id(self.scope.workspace, Key("repo", one.source, one.origin or "")) for one in inside}
+        rows = await self._read("read/entities", ids=list(ids.values()))
+        repositories = {row["id"]: entity_record(row["entity"]) for row in rows}
+        return [
+            RepoPath(repositories[ids[one.id]], "" if path == "." else path, True, one.type == "component")
+            for one in inside
+            if ids[one.id] in repositories and (path := one.source_id.removeprefix(f"{one.origin}:"))
         ]
 
     async def holders(self, paths: Iterable[RepoPath]) -> dict[RepoPath, EntityRecord]:

@@ -50,12 +50,13 @@ def _numbers(written: str) -> list[int]:
 
 
 class Checker:
-    """A citation is valid if its item shares a word with the citing sentence. A sentence with only invalid citations
-    is dropped, and no text is released until one citation is valid."""
+    """A citation is valid if its item shares a word with the citing sentence. A sentence with no valid citation is
+    dropped, unless it introduces a list or a list of sources follows it. Nothing is released until one is valid."""
 
     def __init__(self, items: Sequence[PromptItem]) -> None:
         self._items = {one.number: one for one in items}
         self._unread = self._held = self.text = ""
+        self._uncited = ""  # The sentences since the last citation, for which a list of sources may yet vouch.
         self.citations: dict[int, Citation] = {}  # In the order of their first use.
         self.dropped = 0
         self._said: set[str] = set()  # In all that has been read.
@@ -108,7 +109,15 @@ class Checker:
             return (" " if kept and match[0][0].isspace() else "") + "".join(f"[{number}]" for number in kept)
 
         checked = _MARKER.sub(corrected, sentence)
-        return checked if stood or not cited else "\n" * sentence[len(sentence.rstrip()) :].count("\n")
+        if stood:
+            vouched, self._uncited = self._uncited if is_list else "", ""
+            return vouched + checked
+        if not cited and (is_list or bare.rstrip().endswith(":")):
+            return checked
+        if not cited:
+            self._uncited += checked
+            return ""
+        return "\n" * sentence[len(sentence.rstrip()) :].count("\n")
 
     def _is_valid(self, number: int, said: set[str]) -> bool:
         item = self._items.get(number)

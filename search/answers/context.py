@@ -5,7 +5,15 @@ from dataclasses import dataclass, replace
 from typing import Literal
 
 from graph.model import times
-from graph.model.records import BeliefRecord, ChunkRecord, DocumentRecord, EdgeRecord, EntityRecord, StatementRecord
+from graph.model.records import (
+    BeliefRecord,
+    ChunkRecord,
+    Count,
+    DocumentRecord,
+    EdgeRecord,
+    EntityRecord,
+    StatementRecord,
+)
 from search.answers.token_estimates import cut_to, estimate_tokens
 
 Kind = Literal["passage", "belief", "statement", "fact"]
@@ -20,6 +28,7 @@ HEADINGS: Mapping[Kind, str] = {
 SHARES: Mapping[Kind, float] = {"fact": 0.25, "belief": 0.15, "statement": 0.15}
 LONGEST_NAME = 120
 LONGEST_QUOTE = 200
+LONGEST_READING = 300
 SHORTEST_CUT = 25  # Tokens. A shorter start of a text says nothing.
 NUMBER_TOKENS = 6  # Of an item's number, and the blank line above it.
 
@@ -111,6 +120,14 @@ def fact(
     )
     label = f"{_line(start.name)} ({start.type}) {_line(verb)} {_line(end.name)} ({end.type}) {notes}"
     return PromptItem("fact", label, _line(quote, LONGEST_QUOTE), cited, edge=edge)
+
+
+def summary(reading: str, holds: bool | None, total: Count, names: Sequence[str]) -> PromptItem:
+    """A direct answer in a few lines, since its facts may not all fit."""
+    count = f"{'' if total.exact else 'at least '}{total.value:,} in all"
+    listed = "; ".join(map(_line, names)) + "; …" * (len(names) < total.value)
+    verdict = {True: "yes", False: "no", None: count}[holds]
+    return PromptItem("fact", f"{_line(reading, LONGEST_READING)}: {verdict}", listed)
 
 
 def fit(candidates: Iterable[PromptItem], budget: int) -> PromptContext:

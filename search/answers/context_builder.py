@@ -21,6 +21,7 @@ EXPLAINED_HITS = 5
 MOST_RATIONALE = 8  # Edges, beyond those that answer the question.
 MOST_FACTS = 60
 STANDING_BELIEFS = 5
+NAMED_ANSWERS = 15
 
 
 def hits_for(budget: int) -> int:
@@ -55,8 +56,19 @@ async def gather(
         for hit in found.hits
         if hit.chunk and hit.chunk.text.strip() and isinstance(hit.entity, DocumentRecord)
     ]
-    fitted = await asyncio.to_thread(context.fit, [*passages, *beliefs, *statements, *facts], budget)
+    fitted = await asyncio.to_thread(
+        context.fit, [*passages, *beliefs, *statements, *await _summary(graph.reader(scope), found), *facts], budget
+    )
     return replace(fitted, degraded=sorted({*found.degraded, *said.degraded}))
+
+
+async def _summary(reader: Reader, result: SearchResult) -> list[PromptItem]:
+    if (direct := result.direct_answer) is None:
+        return []
+    ids = [path.end_id for path in result.answers[:NAMED_ANSWERS]]
+    entities = await reader.entities(ids)
+    names = [entities[id_].name for id_ in ids if id_ in entities]
+    return [context.summary(direct.reading, direct.found.holds, direct.found.total, names)]
 
 
 def _is_active(belief: BeliefRecord, as_of: int | None) -> bool:

@@ -7,7 +7,7 @@ from graph.model.aliases import alias_key
 from graph.model.errors import LimitExceeded
 from search.engines.meili import KEYWORD_WORDS, KeywordQuery
 from search.query.inline_filters import split_filters
-from search.query.questions import Intent, Question, classify, recognise
+from search.query.intents import Intent, hinted_intent
 from search.query.search_filter import SearchFilter
 from search.text.words import bare, content_words, words
 
@@ -19,6 +19,7 @@ TEXT_WORDS = 4  # A longer query is a question, which BM25 ranks far better than
 _UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\ud800-\udfff]")
 # A mark straight after a word or a number, as in 27" monitor, opens no phrase.
 _PHRASE = re.compile(r'(?:(?<!\S)(-))?(?<![A-Za-z0-9])["“„]([^"“”„]++)["”“]')
+_QUESTION = re.compile(r"\s*(?:who|what|which|whose)\b", re.IGNORECASE)
 _HASH = re.compile(r"[0-9a-f]{7,64}", re.IGNORECASE)
 _REPOSITORY_ITEM = re.compile(r"[\w.-]+/[\w.-]+#\d+")
 _IDENTIFIER = re.compile(
@@ -41,7 +42,6 @@ class Query:
     hashes: tuple[str, ...]  # The identifiers that may be the start of a commit's hash.
     only_identifiers: bool
     intent: Intent
-    question: Question | None
     filter: SearchFilter = field(default_factory=SearchFilter)
     barred_phrases: tuple[str, ...] = ()
     unquoted: str = ""  # The text outside its phrases.
@@ -49,7 +49,7 @@ class Query:
     @property
     def is_sentence(self) -> bool:
         """Whether it says more than keywords do, besides what it quotes."""
-        return self.question is not None or len(words(self.unquoted)) > TEXT_WORDS
+        return bool(_QUESTION.match(self.unquoted)) or len(words(self.unquoted)) > TEXT_WORDS
 
 
 def parse(raw: str) -> Query:
@@ -65,7 +65,6 @@ def parse(raw: str) -> Query:
     hashes = [t.lower() for t in tokens if _HASH.fullmatch(t) and (len(tokens) == 1 or not t.isalpha())]
     identifiers = [t for t in tokens if _IDENTIFIER.fullmatch(t) or t.lower() in hashes]
     hosted = [f"github.com/{identifier}" for identifier in identifiers if _REPOSITORY_ITEM.fullmatch(identifier)]
-    question = recognise(text)
     return Query(
         text=text,
         words=tuple(words(text)),
@@ -73,8 +72,7 @@ def parse(raw: str) -> Query:
         identifiers=tuple(dict.fromkeys(map(alias_key, identifiers + hosted)))[:MAX_IDENTIFIERS],
         hashes=tuple(dict.fromkeys(hashes))[:MAX_IDENTIFIERS],
         only_identifiers=len(identifiers) == len(tokens) and not any(hash.isalpha() for hash in hashes),
-        intent=classify(text, question),
-        question=question,
+        intent=hinted_intent(text),
         filter=inline,
         barred_phrases=tuple(phrase for minus, phrase in quoted if minus),
         unquoted=_PHRASE.sub(" ", text),

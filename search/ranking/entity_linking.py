@@ -4,11 +4,10 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
-from graph.model.aliases import NAME, SHORT, alias_key
+from graph.model.aliases import NAME, alias_key
 from graph.model.phrases import MOST_WORDS, phrase_key, words_of
-from graph.model.records import AliasMatch, EntityRecord
+from graph.model.records import AliasMatch
 from search.query.parser import Query
-from search.query.questions import Question
 from search.text.words import STOP_WORDS, bare
 
 NAME_WORDS = 12  # The longest name that is looked for inside a query. A whole query or a subject may be longer.
@@ -35,7 +34,6 @@ def keys_to_look_up(query: Query, *, inner_names: bool) -> list[str]:
     keys = [*query.identifiers, *_whole_keys(query)]
     if inner_names:
         keys += [span.key for span in _spans(query)]
-        keys += map(alias_key, query.question.names if query.question else ())
     return list(dict.fromkeys(filter(None, keys)))
 
 
@@ -70,26 +68,6 @@ def named_weights(query: Query, aliases: Aliases) -> dict[str, float]:
             if match.alias_type != NAME or query.only_identifiers:
                 weights[match.entity.id] = IDENTIFIED
     return weights
-
-
-def subjects(question: Question, aliases: Aliases) -> list[EntityRecord]:
-    """The entities that fit the most literal reading of the subject that fits any."""
-    for name in question.names:
-        if matches := aliases.get(alias_key(name)):
-            fits = [_fit(question, match) for match in matches]
-            return [match.entity for match, fit in zip(matches, fits, strict=True) if fit == min(fits)]
-    return []
-
-
-def _fit(question: Question, match: AliasMatch) -> tuple[bool, ...]:
-    """The least is best: the kind that was named, a thing before a page about it, a whole name before a last part.
-
-    An outside package comes after the workspace's own things, unless it is asked by its whole name what depends on it.
-    """
-    entity, is_short = match.entity, match.alias_type == SHORT
-    is_outside = entity.type == "package"
-    is_kind = entity.type == question.kind or (is_outside and question.kind == "component")
-    return not is_kind, bool(entity.version_id), is_outside and question.ask != "dependents", is_short, is_outside
 
 
 def _whole_keys(query: Query) -> list[str]:

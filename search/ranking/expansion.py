@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 
 from graph.model.records import EdgeRecord, Hop, PathRecord, Step
 from graph.read.traversal import Walker
-from search.query.questions import Intent
+from search.query.intents import Intent
 from search.ranking.fusion import best
 from search.ranking.tuning import Tuning
 from search.results import Bridge

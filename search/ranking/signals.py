@@ -6,14 +6,11 @@ from typing import Literal, NamedTuple
 
 from search.ranking import bridges, expansion, fusion
 from search.ranking.expansion import Gain, Route
-from search.ranking.graph_answers import answer
-from search.ranking.people import experts_without_entity
 from search.ranking.reranking import LOADING_SECONDS, rerank
 from search.ranking.state import SearchState
 
 TEXT_SEEDS = 5
 NAMED_SEEDS = 10
-MIN_ANSWERS = 50  # Answers are not cut below this, however few hits are asked for.
 
 Scores = Mapping[str, float]  # By entity id.
 
@@ -44,19 +41,14 @@ async def _reranker(search: SearchState) -> Scores:
 
 
 async def _graph(search: SearchState) -> Scores:
-    """Answers the query's question if it asks one, and passes the best hits' scores on to their neighbours."""
+    """Raises the answers to the query's question, and passes the best hits' scores on to their neighbours."""
     if search.request.mode == "knowledge":
         return {}
     scores, named, stages = search.scores, search.named, search.stages
-    if search.query.question and search.query.question.ask == "experts":
-        search.answers = await stages.graph("experts", experts_without_entity(search), [])
-    if search.query.question and named.subjects and not search.answers:
-        walking = answer(search.walker, search.query.question, named.subjects, max(MIN_ANSWERS, search.first))
-        search.answers = await stages.graph("answers", walking, [])
     # Once a question has its answer, the owners or dependents of other hits would only mislead.
     best = [*fusion.best(named.weights, NAMED_SEEDS), *fusion.best(scores, TEXT_SEEDS)]
-    seeds = {id: scores[id] for id in (named.subjects if search.answers else best)}
-    route = Route.of(search.query.intent, search.tuning, asked=bool(search.answers))
+    seeds = {id: scores[id] for id in (search.subjects if search.answers else best)}
+    route = Route.of(search.intent, search.tuning, asked=bool(search.answers))
     expanding = expansion.expand(search.walker, seeds, route, search.considered)
     offers, bridged = await asyncio.gather(stages.graph("expand", expanding, []), _bridges(search))
     gains = expansion.gathered([*expansion.answered(search.answers), *offers, *bridged])

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
-from search.query.questions import Intent
+from search.query.intents import Intent
 
 if TYPE_CHECKING:
     from search.models.rerankers import Reranker

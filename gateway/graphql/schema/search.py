@@ -11,6 +11,7 @@ from gateway.graphql.schema.browse import Filter, Highlight, SearchFacets, narro
 from gateway.graphql.schema.connections import PageInfo
 from gateway.graphql.schema.context import Info
 from gateway.graphql.schema.conversion import from_record
+from gateway.graphql.schema.direct_answers import DirectAnswer
 from gateway.graphql.schema.documents import Chunk, Document
 from gateway.graphql.schema.entities import Entity
 from gateway.graphql.schema.enums import SearchMode
@@ -84,7 +85,10 @@ class SearchHit:
 class SearchResult:
     id: strawberry.ID | None = strawberry.field(description="For `giveFeedback`. Null if the search was not logged.")
     hits: list[SearchHit] = strawberry.field(description="Best first, one for each entity.")
-    answers: list[Path] = strawberry.field(description="What answers an ownership, dependency or alignment question.")
+    direct_answer: DirectAnswer | None = strawberry.field(
+        description="Null when the query is no question that the graph can answer."
+    )
+    answers: list[Path] = strawberry.field(description="The paths of the first 50 or more items of `directAnswer`.")
     missing_paths: list[RepositoryPath] = strawberry.field(
         description="The question is about this path, which the repository does not have. So it has no answers."
     )
@@ -126,6 +130,7 @@ class SearchQuery:
             SearchResult,
             result,
             hits=[SearchHit(hit=hit, query=parsed) for hit in result.hits],
+            direct_answer=result.direct_answer and DirectAnswer(record=result.direct_answer),
             answers=paths(result.answers),
             missing_paths=[RepositoryPath(record=one, as_of=as_of) for one in result.missing_paths],
             timings=[StageTiming(stage=stage, milliseconds=spent) for stage, spent in result.timings.items()],

@@ -1,12 +1,13 @@
 """Asks a suite's questions, one at a time. They are not logged, and feedback does not affect their ranking."""
 
+import re
 import time
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 
-from gateway.operations.evaluation.measures import Expected, score_answers, score_hits
+from gateway.operations.evaluation.measures import ANSWERS, Expected, score_answers, score_hits
 from gateway.operations.evaluation.name_lookup import Names
-from gateway.operations.evaluation.suite import Asked, Outcome, Question, UnclearName
+from gateway.operations.evaluation.suite import MOST_NAMES, Asked, Outcome, Question, UnclearName
 from gateway.runtime.services import Services
 from graph.model.errors import InvalidInput, LimitExceeded
 from graph.model.ids import digest
@@ -43,7 +44,7 @@ class QuestionRunner:
             UnclearName(key=one.key, name=name, matches=[_shown(entity) for entity in entities[:SHOWN]])
             for one in questions
             for name, entities in (hits[one.key] | answers[one.key]).items()
-            if len(entities) != 1
+            if len(entities) != 1 and (entities or not re.fullmatch(r"yes|no|\d+", name, re.IGNORECASE))
         ]
         return Asked(
             first=self.first,
@@ -69,7 +70,7 @@ class QuestionRunner:
         if hits:
             scores, missing_hits = score_hits(_ids(hits), [hit.entity.id for hit in result.hits], self.first)
         if question.has_answers_in(mode):
-            right, missing_answers, unexpected = score_answers(_ids(answers), [one.end_id for one in result.answers])
+            right, missing_answers, unexpected = await _score_answer(question, answers, result)
             scores |= right
         ends = await self.services.graph.reader(self.scope).entities(unexpected) if unexpected else {}
         expects = digest(
@@ -90,6 +91,19 @@ class QuestionRunner:
             degraded=result.degraded,
             error=error,
         )
+
+
+async def _score_answer(
+    question: Question, answers: Meanings, result: SearchResult
+) -> tuple[dict[str, float], list[str], list[str]]:
+    """The expected answer is a list of names, a yes or no, or a count."""
+    found = result.direct_answer.found if result.direct_answer else None
+    (only, *others) = [one.lower() for one in question.answers or [""]]
+    if found and not others and (only in ("yes", "no") or only.isdecimal()) and not any(answers.values()):
+        given = str(found.total.value) if only.isdecimal() else {True: "yes", False: "no", None: ""}[found.holds]
+        return {ANSWERS: float(given == only)}, [only] * (given != only), [given] * (given not in (only, ""))
+    items = await found.items(MOST_NAMES + 1) if found else []
+    return score_answers(_ids(answers), [one.path.end_id for one in items])
 
 
 def _ids(meanings: Meanings) -> Expected:

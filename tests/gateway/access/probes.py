@@ -41,6 +41,16 @@ class Target:
         return [self.document, self.service, self.person, self.belief]
 
 
+QUESTIONS = (  # One for each way of answering.
+    "what happens if {} goes down",
+    "what changed in {}",
+    "who knows about {}",
+    "who last changed {}/a.py",
+    "how many services do we have",
+    "what is our mission",
+)
+
+
 def by_id(*ids):
     return [{"id": id_} for id_ in ids]
 
@@ -81,6 +91,7 @@ QUERIES = {
         *({"query": f"who owns {t.word}", "mode": mode, "first": 50} for mode in ("KNOWLEDGE", "GRAPH", "HYBRID")),
         *({"query": query, "first": 50} for query in (f"label:{t.word}", f'"{t.word}"', f"from:{t.email}", t.document)),
         *({"query": query, "first": 50} for query in (f"component:{t.word}", "owner:blue", "-owner:blue type:service")),
+        *({"query": question.format(t.word), "mode": "GRAPH"} for question in QUESTIONS),
         {"query": f"what depends on {t.word}", "asOf": iso(2021), "first": 50, "filter": {"includeArchived": True}},
     ],
     "similar": lambda t: [{"id": t.document, "first": 50}],

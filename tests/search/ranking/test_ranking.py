@@ -1,6 +1,6 @@
 import pytest
 
-from graph.model.aliases import NAME, PATH, SHORT, TICKET
+from graph.model.aliases import NAME, TICKET
 from graph.model.records import AliasMatch, EdgeRecord, EntityRecord, Hop, Step
 from search.engines.indexes import Match
 from search.query.parser import parse
@@ -75,16 +75,6 @@ def test_only_a_real_identifier_is_a_direct_look_up():
     known = aliases(("eng-42", TICKET, "ticket", "ticket"), (" utf 8", NAME, "page", "doc"))
     weights = entity_linking.named_weights(parse("is ENG-42 about UTF-8"), known)
     assert weights["ticket"] == entity_linking.IDENTIFIED > entity_linking.WHOLE > weights["page"]
-
-
-def test_a_subject_is_the_kind_of_thing_named_and_a_whole_path_before_a_last_part():
-    known = aliases(
-        ("billing", PATH, "folder", "component"),
-        ("billing", SHORT, "nested", "component"),
-        ("billing", NAME, "team", "team"),
-    )
-    for text, expected in {"who owns the billing package": ["folder"], "what does team billing own": ["team"]}.items():
-        assert [entity.id for entity in entity_linking.subjects(parse(text).question, known)] == expected
 
 
 def test_the_graph_never_lifts_an_entity_past_its_seed():

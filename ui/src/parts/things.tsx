@@ -72,7 +72,7 @@ export function Ways({ ways, at }: { ways: Way[]; at?: string }) {
   return (
     <ul className="rows">
       {ways.map((way) => (
-        <li key={way.relationships.map((one) => one.id).join()}>
+        <li key={[way.end.id, ...way.relationships.map((one) => one.id)].join()}>
           <div className="line">
             <ThingLink thing={way.end} />
             <Kind type={way.end.type} />

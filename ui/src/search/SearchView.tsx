@@ -97,7 +97,7 @@ export function SearchView() {
           <Facets query={query} filter={filter} ready={fused.isSuccess} />
           <div className="results">
             {rerank && reranked.error && <Failure error={reranked.error} retry={reranked.refetch} />}
-            {first && first.answers.length > 0 && <DirectAnswer key={query} result={first} />}
+            {first && first.missingPaths.length === 0 && <DirectAnswer key={query} result={first} />}
             {first?.missingPaths.map(({ repository, path, wouldBeOwnedBy }) => (
               <Notice key={repository.id}>
                 {repository.name} has no path <code>{path}</code>.

@@ -7,6 +7,7 @@ export const SEARCH = graphql(
   query Search($query: String!, $mode: SearchMode!, $rerank: Boolean!, $filter: SearchFilter, $after: String) {
     search(query: $query, mode: $mode, rerank: $rerank, filter: $filter, after: $after) {
       id intent degraded reranked
+      directAnswer { reading holds totalCount complete alternatives { ...Thing } ownersToTell { ...Thing } }
       answers { ...Way }
       missingPaths { repository { id name } path wouldBeOwnedBy }
       hits {
