@@ -68,10 +68,11 @@ async def test_context_is_numbered_keeps_its_budget_and_needs_no_model(api):
     assert [one["number"] for one in items] == list(range(1, len(items) + 1)) and not found["truncated"]
     assert found["passages"][0]["label"] == "Handbook (doc)"
     assert [
-        (one["label"], one["text"]) for one in (*found["beliefs"], *found["statements"], found["rationale"][0])
+        (one["label"], one["text"]) for one in (*found["beliefs"], *found["statements"], *found["rationale"][:2])
     ] == [
         ("Mission", "Make paying painless."),
         ("Opinion (certainty 0.6, Ada)", "Billing needs a second owner."),
+        ("Owners of billing: 1 in all", "payments"),
         ("billing (service) owned by payments (team) (confidence 1, asserted by hand, in Handbook)", LINE),
     ]
     for budget in (50, 120, 250):

@@ -48,14 +48,14 @@ def required(fields, id_):
     return {name: usual(one.type, id_) for name, one in fields.items() if is_required(one)}
 
 
-def odd(type_, id_):
-    """Values of the type in which one leaf is odd, for every leaf."""
+def odd(type_, id_, within=()):
+    """Values of the type in which one leaf is odd, for every leaf. A type that holds itself is entered once."""
     type_ = get_nullable_type(type_)
     if is_list_type(type_):
-        return [[], *([one] for one in odd(type_.of_type, id_))]
-    if is_input_object_type(type_):
-        rest = required(type_.fields, id_)
-        return [{**rest, name: one} for name, field in type_.fields.items() for one in odd(field.type, id_)]
+        return [[], *([one] for one in odd(type_.of_type, id_, within))]
+    if is_input_object_type(type_) and type_ not in within:
+        rest, inner = required(type_.fields, id_), (*within, type_)
+        return [{**rest, name: one} for name, field in type_.fields.items() for one in odd(field.type, id_, inner)]
     return ODD.get(type_.name, [])
 
 
