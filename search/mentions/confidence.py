@@ -76,12 +76,10 @@ def mention_confidence(text: str, found: Occurrence, holder: Holder, everyday: C
     as_named = written == name or _is_capitalised(written)
     if holder.entity_type == "person" and written.islower() and len(words) == 1 and not rare:
         return 0
-    if holder.entity_type == "package" and " " in written:  # "source map" is not the library source-map.
+    if _needs_marking(written, len(words), rare, holder):
         return MARKED if marked else 0
     if len(words) > 1:
         return SURE if (as_named and not written.islower()) or rare or not holder.is_document else WEAK
-    if _needs_marking(written, rare, holder):
-        return MARKED if marked else 0
     if holder.entity_type == "component" and holder.alias_type == aliases.SHORT and not marked:
         return WEAK  # It may be a term of the trade, such as "histogram". If so, many documents use it.
     if rare:
@@ -99,11 +97,11 @@ def _is_commonplace_file(name: str, holder: Holder) -> bool:
     return holder.is_document and holder.alias_type in (aliases.PATH, aliases.SHORT) and stem in GENERIC
 
 
-def _needs_marking(written: str, is_rare: bool, holder: Holder) -> bool:
+def _needs_marking(written: str, word_count: int, is_rare: bool, holder: Holder) -> bool:
     """Folders and libraries are named with plain words, such as "storage" or "backtrace", which prose uses too."""
     if holder.entity_type == "package":
-        return True
-    if holder.entity_type != "component":
+        return word_count == 1 or " " in written  # "source map" is not the library source-map.
+    if holder.entity_type != "component" or word_count > 1:
         return False
     return not is_rare or (holder.alias_type == aliases.SHORT and len(written) < COINED_LENGTH)
 

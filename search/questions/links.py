@@ -1,12 +1,12 @@
 """Answers that follow relationships: ownership, dependencies, blockers and goals."""
 
-from collections.abc import Awaitable, Callable, Iterable, Mapping, Sequence
+from collections.abc import Awaitable, Callable, Mapping, Sequence
 
 from graph.model.records import PathRecord, Step
 from graph.read import reach as walks
 from graph.read.reach import Reach, reach
 from graph.read.traversal import FAN_OUT, Direction, Walker, spread
-from search.questions.results import Asked, Found
+from search.questions.results import Asked, Found, once_each
 
 GOAL_HOPS = 3
 
@@ -31,13 +31,6 @@ def _whole(walk: Callable[[Walker, Sequence[str]], Awaitable[Reach]]) -> Callabl
 
 
 owners, members, alignment = _whole(walks.owners), _whole(walks.members), _whole(walks.alignment)
-
-
-def once_each(paths: Iterable[PathRecord]) -> list[PathRecord]:
-    first: dict[str, PathRecord] = {}
-    for path in paths:
-        first.setdefault(path.end_id, path)
-    return list(first.values())
 
 
 async def _of_wanted_type(asked: Asked, paths: list[PathRecord]) -> tuple[list[PathRecord], str]:

@@ -9,7 +9,7 @@ from graph.read.experts import Expert
 from graph.read.reach import reach
 from graph.read.traversal import FAN_OUT, everything, spread
 from search.questions import history, links
-from search.questions.results import Asked, Found, Item
+from search.questions.results import Asked, Found, Item, once_each
 
 EXPERTS, REVIEWERS = 10, 3
 
@@ -30,12 +30,12 @@ async def knowers(asked: Asked) -> Found:
     people = [*map(Item, assignees.paths), *ranked[:EXPERTS]]
     if not people:
         return replace(await links.owners(asked), note="or rather its owners, since no work on it is known")
-    return Found.of(_once_each(people), len(ranked) <= EXPERTS)
+    return Found.of(once_each(people), len(ranked) <= EXPERTS)
 
 
 async def reviewers(asked: Asked) -> Found:
     owners = await (await links.owners(asked)).items(FAN_OUT)
-    return Found.of(_once_each([*owners, *await _experts(asked, REVIEWERS)]))
+    return Found.of(once_each([*owners, *await _experts(asked, REVIEWERS)]))
 
 
 async def contributors(asked: Asked) -> Found:
@@ -72,10 +72,3 @@ async def _experts(asked: Asked, first: int) -> list[Item]:
         ways = [(*down[step.end_id], step.edge) for step in steps if step.end_id in down]
         items.append(Item(PathRecord(one.path.end_id, (*min(ways, key=len, default=()), edge)), one.count))
     return items
-
-
-def _once_each(items: list[Item]) -> list[Item]:
-    first: dict[str, Item] = {}
-    for item in items:
-        first.setdefault(item.path.end_id, item)
-    return list(first.values())

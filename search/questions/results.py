@@ -89,3 +89,14 @@ async def first_of(read: Callable[[int, Sequence[Any] | None], Awaitable[Page[T]
             break
         after = page.positions[-1]
     return found
+
+
+_End = TypeVar("_End", Item, PathRecord)
+
+
+def once_each(ends: Iterable[_End]) -> list[_End]:
+    """The first that leads to each entity."""
+    first: dict[str, _End] = {}
+    for one in ends:
+        first.setdefault((one.path if isinstance(one, Item) else one).end_id, one)
+    return list(first.values())
