@@ -15,7 +15,7 @@ from search.models.providers.chat import Chat
 from search.query.parser import parse
 from search.questions.classifier import Classifier, trained_classifier
 from search.questions.sentence import Sentence
-from search.ranking import fusion, proximity, relevance
+from search.ranking import confirmation, fusion, proximity, relevance
 from search.ranking.constraints import Constraints
 from search.ranking.direct_answers import answer_question, topic_experts
 from search.ranking.entity_linking import CAPITALISED
@@ -95,7 +95,7 @@ class Searcher:
             first,
             constraints,
             stages,
-            self.retrievers,
+            self.retrievers.for_one_search(),
             walker,
             records,
             self.tuning,
@@ -131,21 +131,25 @@ async def _retrieve(search: SearchState, reader: Reader, load_classifier: Callab
 
 
 async def _fuse(search: SearchState) -> None:
-    """Matches that Neo4j does not confirm go before scoring, so that they bring in no neighbours either."""
+    """The likeliest matches are confirmed and read first, since their length and their wording count too."""
     offered, records = search.rankings, search.records
     chunks = fusion.scored_chunks(offered.get("sparse", ()))
     search.words = QueryWords.of(search.query.text, chunks)
     with search.stages.timed("hydrate"):
-        ids = {match.entity_id for matches in offered.values() for match in matches}
-        search.rankings = await records.confirm(offered, ids | search.named.weights.keys(), proximity.to_read(chunks))
+        ids = {*confirmation.shortlist(offered), *search.named.weights}
+        texts = proximity.to_read(one for one in chunks if one.entity_id in ids)
+        search.rankings = await records.confirm(offered, ids, texts)
     search.matches = fusion.fuse(search.rankings, search.words, records.standing, search.tuning.weights)
-    records.show({id: match.best.chunk_id for id, match in search.matches.items() if match.best.chunk_id})
+    search.confirmed = ids & (records.standing.keys() | search.named.weights.keys())
+    records.show({id: chunk for id in search.confirmed if (chunk := search.passage(id).chunk_id)})
     if any(match.is_unembedded for match in search.matches.values()):
         search.stages.degraded.add("partial_embeddings")
 
 
 async def _score(search: SearchState) -> None:
     for signal in SIGNALS:
+        with search.stages.timed("hydrate"):
+            await confirmation.confirm_best(search, signal.reads(search))
         added = await signal.add(search)
         search.scores = fusion.combined(search.scores, added)
         search.parts[signal.part] = fusion.combined(search.parts.get(signal.part, {}), added)
@@ -161,7 +165,8 @@ async def _judge(search: SearchState) -> None:
     if verdict < 0:
         named = search.named
         things = (id for id, weight in named.weights.items() if weight >= CAPITALISED)
-        search.scores = {id: search.scores[id] for id in things if not named.entities[id].version_id}
+        kept = {id for id in things if not named.entities[id].version_id}
+        search.scores = {id: score for id, score in search.scores.items() if id in kept}
 
 
 async def _page(search: SearchState) -> list[str]:
@@ -172,7 +177,8 @@ async def _page(search: SearchState) -> list[str]:
     with search.stages.timed("hydrate"):
         while unseen and len(ids) <= search.first:
             part, unseen = await search.constraints.admitted(unseen[:step]), unseen[step:]
-            await search.records.load(part)
+            await confirmation.confirm(search, part)
+            await search.records.load(part := [id for id in part if id in search.scores])
             ids += [id for id in part if search.records.shown(id)]
             step = search.first + SPARE_HITS
     return ids

@@ -29,8 +29,8 @@ from search.results import Mode, SearchRequest
 CANDIDATES = 80
 SHARPNESS = 9.0  # Turns scores into odds. It sets their scale, on which a clear first hit has about 1.
 MISS, NEAR_TIE = 4.0, 0.05  # What a miss costs beside the surprise, and the gap in score over which it is smoothed.
-SHRINKAGE = 0.04
-PUBLIC_SHARE = 0.5  # What a public set counts, beside a workplace one.
+SHRINKAGE = 0.03
+PUBLIC_SHARE = 0.7  # What a public set counts, beside a workplace one.
 # No question here needs typos, prefixes or a hit that is not a document, and yet people do.
 LEAST = {
     "words": 0.12,
@@ -40,14 +40,14 @@ LEAST = {
     "broader": 0.25,
     "link": 0.1,
     "passage_link": 0.15,
-    "bridge": 0.1,
-    "bridge_long": 0.25,
+    "bridge_rarity": 0.2,
     "name_as_written": 0.7,  # A named page then seeds the graph, which the fit cannot see.
 }
 LEAST_WEIGHT = 0.01
 SMALL_WORKSPACES = (5, 15, 60)  # Documents. The judgement must hold where little has been imported, too.
-LOST_SHARE = 0.004  # Of the answerable questions, those that may get no hits.
-UNSEEN_MARGIN = 0.5  # Unseen questions score lower, and a lost answer costs more than a few weak hits.
+# Of the answerable questions, those that may get no hits: in a small workspace, where a few weak hits are soon read,
+# and in a whole one.
+LOST_SHARES = 0.004, 0.014
 
 
 @dataclass(frozen=True)
@@ -173,13 +173,12 @@ def fit_relevance(whole: Sequence[tuple[Asked, SearchState]], small: Sequence[tu
     size = values[:, names.index("about_size")]
     counted = answerable & np.array([asked.name in DOCS for asked, _ in judged])
     is_small = np.array([bool(search.request.filter) for _, search in judged])
-    lost = round(LOST_SHARE * sum(bool(asked.gold) for asked, _ in small))
+    lost = [round(share * sum(bool(asked.gold) for asked, _ in small)) for share in LOST_SHARES]
     groups = counted & is_small, counted & ~is_small
     for _ in range(10):  # One line through the two groups' thresholds, each at its usual size.
-        thresholds = [np.sort(values[group] @ found)[lost] - MARGIN for group in groups]
+        thresholds = [np.sort(values[group] @ found)[count] for group, count in zip(groups, lost, strict=True)]
         slope, base = np.polyfit([size[group].mean() for group in groups], thresholds, 1) / 2
         found[[names.index("about_size"), names.index("about_base")]] -= slope, base
-    found[names.index("about_base")] += UNSEEN_MARGIN
     return dict(zip(names, found.round(2).tolist(), strict=True))
 
 
@@ -212,7 +211,7 @@ async def main() -> None:
     given = argument_parser(__doc__).parse_args()
     async with open_services(Settings(data_dir=given.keep / "data")) as services:
         weights = await fit(services, read_sets(given))
-    FITTED_FILE.write_text(json.dumps(weights, indent=2) + "\n", encoding="utf-8")
+    FITTED_FILE.write_text(json.dumps(weights, indent=2, sort_keys=True) + "\n", encoding="utf-8")
     print(weights)
 
 

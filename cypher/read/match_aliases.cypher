@@ -1,8 +1,16 @@
 // The entities that have an alias with each key, or with each phrase that follows a space.
 // Identifying aliases come first, then real entities.
-UNWIND $keys AS key
-// Most of a query's phrases match no alias, so they are filtered out first.
-WITH key WHERE NOT key STARTS WITH ' ' OR EXISTS { (:Alias {workspace_id: $workspace, phrase: substring(key, 1)}) }
+// Most of a query's phrases match no alias. They come grouped by their first two words, and are ruled out together.
+UNWIND $keys AS group
+WITH group WHERE group[0] = '' OR EXISTS {
+  MATCH (a:Alias) USING INDEX a:Alias(workspace_id, phrase)
+  WHERE a.workspace_id = $workspace AND a.phrase STARTS WITH group[0]
+}
+UNWIND group[1] AS key
+WITH key WHERE CASE
+  WHEN key STARTS WITH ' ' THEN EXISTS { (:Alias {workspace_id: $workspace, phrase: substring(key, 1)}) }
+  ELSE EXISTS { (:Alias {workspace_id: $workspace, key: key}) }
+END
 CALL (key) {
   CALL (key) {
     WITH key WHERE NOT key STARTS WITH ' '

@@ -1,6 +1,7 @@
 """Look-ups. Each takes a batch of keys and answers in one statement, leaving out what the caller may not read."""
 
 import re
+from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from itertools import islice
 
@@ -46,7 +47,7 @@ def _among_chunks(ids: Collection[str], version_id: str, count: int) -> Iterator
 class Reader(SqlRows):
     async def entities(self, ids: Iterable[str]) -> dict[str, EntityRecord]:
         """By the id asked for, which may be that of an entity since merged into the one returned."""
-        rows = await self._read("read/entities", ids=list(ids))
+        rows = await self._read("read/entities", ids=wanted) if (wanted := list(ids)) else []
         return {row["id"]: entity_record(row["entity"]) for row in rows}
 
     async def unmerged(self, ids: Iterable[str]) -> dict[str, EntityRecord]:
@@ -179,9 +180,11 @@ class Reader(SqlRows):
         self, keys: Iterable[str], per_key: int = 10, type: str | None = None, as_of: int | None = None
     ) -> list[AliasMatch]:
         """The holders of each alias key, best first. With `as_of`, also those that were removed after it."""
-        wanted = list(dict.fromkeys(keys))
+        by_start = defaultdict(list)
+        for key in dict.fromkeys(keys):
+            by_start[" ".join(key.split(" ")[1:3]) if key.startswith(" ") and key.count(" ") > 1 else ""].append(key)
         rows = await self._read(
-            "read/match_aliases", keys=wanted, type=type, limit=per_key, scan=ALIAS_SCAN, asOf=as_of
+            "read/match_aliases", keys=list(by_start.items()), type=type, limit=per_key, scan=ALIAS_SCAN, asOf=as_of
         )
         return [AliasMatch(row["key"], row["alias_type"], entity_record(row["entity"])) for row in rows]
 

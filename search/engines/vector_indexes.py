@@ -90,13 +90,13 @@ class VectorIndex:
             nearest = await self._store.nearest(self._collection, vector, [*where, *unseen], asked, corpus, with_terms)
             found = [point for point in nearest if point.score > floor]
             for point in found:
+                if len(best) == limit and point.entity_id not in best:
+                    continue
                 chunk_id = point.chunk_id or (None if point.id == point.entity_id else point.id)
                 best[point.entity_id].append(Match(point.entity_id, chunk_id, point.score, dict(point.terms)))
             if len(found) < asked or len(best) * 2 >= limit:
                 break
-        return [
-            replace(first, others=tuple(others)) if others else first for first, *others in list(best.values())[:limit]
-        ]
+        return [replace(first, others=tuple(others)) if others else first for first, *others in best.values()]
 
 
 class SparseIndex(VectorIndex):
@@ -173,9 +173,8 @@ class DenseIndex(VectorIndex):
                 found[chunk.entity_id][hash] = vectors[hash]
         return found
 
-    async def search(self, text: str, where: Sequence[Clause], limit: int) -> list[Match]:
-        vector = self._checked(await self._embedder.embed_query(text))
-        return await self._best_chunks(vector, where, limit, floor=UNRELATED)
+    async def nearest(self, vector: list[float], where: Sequence[Clause], limit: int) -> list[Match]:
+        return await self._best_chunks(self._checked(vector), where, limit, floor=UNRELATED)
 
     async def near(self, own: Sequence[Clause], where: Sequence[Clause], limit: int) -> list[Match] | None:
         """What is nearest to the mean of the stored vectors that match `own`. None if there are none."""

@@ -27,6 +27,8 @@ log = logging.getLogger(__name__)
 FRESH_SECONDS = 1.0  # How long a query trusts the record that was last read.
 REMEMBERED_WORDS = 5000  # Their vectors.
 
+QueryVectors = dict[tuple[EmbeddingSpace, str], list[float]]  # Those that one search has made.
+
 
 @dataclass(frozen=True, slots=True)
 class EmbedderStatus:
@@ -54,20 +56,25 @@ class Embeddings:
     async def close(self) -> None:
         await self._close_others(keep=())
 
-    async def search(self, text: str, where: Sequence[Clause], limit: int) -> list[Match]:
+    async def search(
+        self, text: str, where: Sequence[Clause], limit: int, made: QueryVectors | None = None
+    ) -> list[Match]:
+        async def search_in(space: EmbeddingSpace) -> list[Match]:
+            return await (await self.index(space)).nearest(await self._query_vector(space, text, made), where, limit)
+
         if time.monotonic() - self._read_at > FRESH_SECONDS:
             with suppress(Unavailable):  # That is Neo4j's outage, and should not be reported as Qdrant's.
                 await self.read()
         space = await self.active()
         try:
-            if found := await (await self.index(space)).search(text, where, limit):
+            if found := await search_in(space):
                 return found
         except Unavailable:
             if (await self.read()).active == space:
                 raise
         # Another process may just have switched, and dropped the collection.
         now = (await self.read()).active
-        return await (await self.index(now)).search(text, where, limit) if now and now != space else []
+        return await search_in(now) if now and now != space else []
 
     async def scale(self) -> Scale:
         """That of the active model, which is measured once."""
@@ -76,14 +83,15 @@ class Embeddings:
             self._scales[space] = await Scale.of(await self._embedder(space))
         return self._scales[space]
 
-    async def word_nearness(self, query: str, words: Sequence[str]) -> list[float]:
+    async def word_nearness(self, query: str, words: Sequence[str], made: QueryVectors | None = None) -> list[float]:
         """How near each word alone is to the whole query."""
         scale, space = await self.scale(), await self.active()
         known = {word: self._words[space, word] for word in words if (space, word) in self._words}
         new = [word for word in words if word not in known]
-        whole, *vectors = np.array(await (await self._embedder(space)).embed_queries([query, *new]), np.float32)
+        whole = np.array(await self._query_vector(space, query, made), np.float32)
+        vectors = await (await self._embedder(space)).embed_queries(new) if new else []
         for word, vector in zip(new, vectors, strict=True):
-            known[word] = self._words[space, word] = vector.copy()
+            known[word] = self._words[space, word] = np.array(vector, np.float32)
         return [scale.nearness(float(known[word] @ whole)) for word in words]
 
     async def near(self, own: Sequence[Clause], where: Sequence[Clause], limit: int) -> list[Match] | None:
@@ -142,6 +150,12 @@ class Embeddings:
     async def drop(self, label: str) -> None:
         await self._store.drop(f"{self._prefix}_{label}")
         await self._queue.set_mark(label, None)
+
+    async def _query_vector(self, space: EmbeddingSpace, text: str, made: QueryVectors | None) -> list[float]:
+        made = {} if made is None else made
+        if (space, text) not in made:
+            made[space, text] = await (await self._embedder(space)).embed_query(text)
+        return made[space, text]
 
     def _collection(self, space: EmbeddingSpace) -> Collection:
         return Collection(f"{self._prefix}_{space.label}", space.dimensions)

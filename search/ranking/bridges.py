@@ -5,6 +5,7 @@ They find a second hop even where no entity has that name. They are made for one
 
 import asyncio
 import re
+from collections import Counter
 from collections.abc import Collection, Container, Mapping, Sequence
 
 from dateutil.parser import parserinfo
@@ -15,12 +16,12 @@ from search.filters import AnyOf, Clause
 from search.ranking.expansion import FULL_SCORE, Offer
 from search.ranking.hydration import Hydration
 from search.results import Bridge
-from search.text.terms import text_vector
+from search.text.terms import text_terms
 from search.text.words import STOP_WORDS
 
 RANK_OFFSET = 2
 CANDIDATES = 12
-KEPT = 4
+KEPT = 6
 FEWEST_TERMS = 4  # A shorter query asks for one thing.
 
 _CALENDAR = parserinfo()
@@ -57,7 +58,7 @@ class Bridges:
     async def offers(
         self, query: str, seeds: Mapping[str, float], where: Sequence[Clause], records: Hydration
     ) -> list[Offer]:
-        asked = _terms(query)
+        asked = text_terms(query)
         if len(asked) < FEWEST_TERMS:
             return []
         found = await asyncio.gather(*(self._candidates(seed, asked, where, records) for seed in seeds))
@@ -65,9 +66,11 @@ class Bridges:
         offers: list[Offer] = []
         for (seed, score), (names, matches) in zip(seeds.items(), found, strict=True):
             bridged = [(one, name) for one in matches if one in passages and (name := _shared(names, *passages[one]))]
+            sharers = Counter(name for _, name in bridged)
             for rank, (match, name) in enumerate(bridged[:KEPT]):
                 strength = min(score, FULL_SCORE) * RANK_OFFSET / (RANK_OFFSET + rank)
-                offers.append(Offer(match.entity_id, "bridge", strength, seed, bridge=Bridge(name, seed), match=match))
+                merits = {"bridge_rarity": 1 / sharers[name]}
+                offers.append(Offer(match.entity_id, "bridge", strength, seed, (), Bridge(name, seed), match, merits))
         return offers
 
     async def _candidates(
@@ -76,20 +79,15 @@ class Bridges:
         """The names in the seed's passage, and the passages that may share one."""
         if (shown := await records.shown_passage(seed)) is None:
             return (), []
-        own, text = _terms(shown[0]), shown[1]
-        unsaid = asked - own - _terms(text)
-        names = {
-            name: found for name in names_in(text, self._everyday) if (found := _terms(name)) - asked and found - own
-        }
+        own, text = text_terms(shown[0]), shown[1]
+        unsaid = asked - own - text_terms(text)
+        found = ((name, text_terms(name)) for name in names_in(text, self._everyday))
+        names = {name: terms for name, terms in found if terms - asked and terms - own}
         if not (unsaid and names):
             return (), []
         wanted = unsaid | (frozenset().union(*names.values()) - asked)
         matches = await self._sparse.search_terms(wanted, where, CANDIDATES, AnyOf("entity_id", (seed,), negated=True))
         return names, matches
-
-
-def _terms(text: str) -> frozenset[int]:
-    return frozenset(text_vector(text))
 
 
 def _shared(names: Collection[str], title: str, text: str) -> str | None:

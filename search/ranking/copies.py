@@ -27,7 +27,7 @@ _COPY_MARKS = re.compile(r"\b(?:copy(?: of)?|old|new|final|draft|v\d{1,2}(?![.\d
 class _Page:
     record: DocumentRecord
     title: list[str]
-    words: str  # One character stands for each, since strings are much quicker to compare than lists.
+    words: list[str]
     terms: frozenset[int]  # Those of the query that it has.
 
     @property
@@ -41,13 +41,14 @@ async def collapse(search: SearchState) -> dict[str, float]:
     if search.named.whole and search.query.is_sentence:  # A pasted title looks up every page that bears it.
         return {}
     best = await search.constraints.admitted(fusion.best(search.scores, COMPARED))
-    await search.records.load(best)
+    standing = search.records.standing
+    await search.records.load(
+        [*best[: search.first + 1], *(id for id in best if id in standing and standing[id].type in PAGE_TYPES)]
+    )
     raised: dict[str, float] = {}
     leaders: list[_Page] = []
-    codes: dict[str, str] = {}
-    for page in filter(None, (_page(search, id, codes) for id in best)):
-        likeness = ((leader, Indel.normalized_similarity(leader.words, page.words)) for leader in leaders)
-        leader, alike = next(((one, alike) for one, alike in likeness if _are_rivals(one, page, alike)), (None, 0.0))
+    for page in filter(None, (_page(search, id) for id in best)):
+        leader, alike = next(((one, alike) for one in leaders if (alike := _likeness(one, page))), (None, 0.0))
         if leader is None:
             leaders.append(page)
             continue
@@ -61,16 +62,18 @@ async def collapse(search: SearchState) -> dict[str, float]:
     return raised
 
 
-def _page(search: SearchState, id: str, codes: dict[str, str]) -> _Page | None:
+def _page(search: SearchState, id: str) -> _Page | None:
     record, chunk = search.records.shown(id) or (None, None)
     if not (isinstance(record, DocumentRecord) and record.type in PAGE_TYPES and chunk and chunk.readable_text):
         return None
     title = words(_COPY_MARKS.sub(" ", folded(record.name)))
-    coded = "".join([codes.setdefault(word, chr(len(codes))) for word in folded(chunk.readable_text).split()])
-    return _Page(record, title, coded, frozenset(search.passage(id).terms))
+    return _Page(record, title, folded(chunk.readable_text).split(), frozenset(search.passage(id).terms))
 
 
-def _are_rivals(one: _Page, other: _Page, alike: float) -> bool:
-    if one.title == other.title:
-        return alike >= RIVAL
-    return alike >= COPY_UNDER_ANY_TITLE and len(one.words) >= ENOUGH_WORDS
+def _likeness(one: _Page, other: _Page) -> float:
+    """0 unless they are alike enough to be rivals."""
+    least = RIVAL if one.title == other.title else COPY_UNDER_ANY_TITLE
+    shorter, longer = sorted((len(one.words), len(other.words)))
+    if 2 * shorter < least * (shorter + longer) or (one.title != other.title and len(one.words) < ENOUGH_WORDS):
+        return 0
+    return Indel.normalized_similarity(one.words, other.words, score_cutoff=least)

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from graph.model.aliases import NAME, alias_key
 from graph.model.phrases import MOST_WORDS, phrase_key, words_of
@@ -23,8 +23,7 @@ ORDINARY = 0.1  # One plain word, which is probably not meant as a name.
 Aliases = Mapping[str, Sequence[AliasMatch]]  # By alias key.
 
 
-@dataclass(frozen=True, slots=True)
-class _Span:
+class _Span(NamedTuple):
     key: str
     tokens: range
     weight: float
@@ -54,8 +53,8 @@ def named_weights(query: Query, aliases: Aliases) -> dict[str, float]:
             weights[id] = max(weights.get(id, 0), weight / len(ids))
 
     taken: set[int] = set()
-    for span in sorted(_spans(query), key=lambda span: -len(span.tokens)):
-        if span.key in aliases and taken.isdisjoint(span.tokens):
+    for span in sorted((one for one in _spans(query) if one.key in aliases), key=lambda span: -len(span.tokens)):
+        if taken.isdisjoint(span.tokens):
             taken.update(span.tokens)
             share(span.key, span.weight)
     *exact, loose = _whole_keys(query)
@@ -82,10 +81,12 @@ def _whole_keys(query: Query) -> list[str]:
 
 def _spans(query: Query) -> Iterator[_Span]:
     found = words_of(query.text)[:SCANNED_WORDS]
-    significant = [word.folded not in STOP_WORDS for word in found]
     for start in range(len(found)):
-        for end in range(start + 1, min(start + NAME_WORDS, len(found)) + 1):
-            if count := sum(significant[start:end]):
-                capitals = sum(query.text[word.start].isupper() for word in found[max(start, 1) : end])
+        key, count, capitals = "", 0, 0
+        for at, word in enumerate(found[start : start + NAME_WORDS], start):
+            key += phrase_key([word])
+            count += word.folded not in STOP_WORDS
+            capitals += at > 0 and query.text[word.start].isupper()
+            if count or capitals > 1:  # Stop words alone are a name if they are written as one: "Who We Are".
                 weight = DISTINCTIVE if max(count, capitals) > 1 else CAPITALISED if capitals else ORDINARY
-                yield _Span(phrase_key(found[start:end]), range(start, end), weight)
+                yield _Span(key, range(start, at + 1), weight)

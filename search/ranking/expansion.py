@@ -11,6 +11,7 @@ from search.engines.indexes import Match
 from search.query.intents import Intent
 from search.ranking.fusion import best
 from search.ranking.tuning import Tuning
+from search.ranking.weights import Features
 from search.results import Bridge
 
 SHARE = 0.8  # Of a score, at each hop.
@@ -60,6 +61,7 @@ class Offer:
     edges: tuple[EdgeRecord, ...] = ()
     bridge: Bridge | None = None
     match: Match | None = field(default=None, compare=False)  # The passage by which it was found.
+    merits: Features = field(default_factory=dict, compare=False)  # Those of its own kind, each from 0 to 1.
 
 
 async def expand(

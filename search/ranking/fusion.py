@@ -1,6 +1,7 @@
 """Fusion: what the retrievers found, as the features of each entity and the order of its passages."""
 
 import math
+import statistics
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
@@ -64,6 +65,10 @@ def floor(matches: Sequence[Match]) -> float:
     return max(last, default=0.0)
 
 
+def rank_worth(rank: int) -> float:
+    return (RANK_OFFSET + 1) / (RANK_OFFSET + 1 + rank)
+
+
 def scored_chunks(matches: Sequence[Match]) -> list[Match]:
     """Each entity's best chunk, and its others down to the floor."""
     lowest = floor(matches)
@@ -73,7 +78,10 @@ def scored_chunks(matches: Sequence[Match]) -> list[Match]:
 def fuse(
     rankings: Rankings, words: QueryWords, standing: Mapping[str, Standing], weights: Features
 ) -> dict[str, TextMatch]:
-    """By entity id. Words and meaning count where one passage has both, not where each is in another."""
+    """By entity id. Words and meaning count where one passage has both, not where each is in another.
+
+    An entity without a `standing` is taken to be of the usual length.
+    """
     found: dict[str, TextMatch] = defaultdict(TextMatch)
     for id, passages in _passages(rankings, words).items():
         match, known = found[id], standing.get(id)
@@ -83,9 +91,11 @@ def fuse(
             if known and (text := known.texts.get(passage.chunk_id or "")):
                 passage.proximity = proximity.features(words, f"{known.name}\n{text}")
     _stand_in_for_embeddings(list(found.values()))
+    usual_length = statistics.median([known.chunks for known in standing.values()] or [1])
     for id, match in found.items():
-        match.passages.sort(key=lambda one: -weighed(one.features, weights))
-        length = max(standing[id].chunks if id in standing else 1, len(match.passages))
+        if len(match.passages) > 1:
+            match.passages.sort(key=lambda one: -weighed(one.features, weights))
+        length = max(standing[id].chunks if id in standing else usual_length, len(match.passages))
         match.features |= {
             **match.best.features,
             "breadth": len(match.passages) / (length + EXTRA_CHUNKS),
@@ -96,7 +106,7 @@ def fuse(
     for name, matches in rankings.items():
         for rank, one in enumerate(matches):
             if name != "dense" or one.entity_id in found:
-                _add_rank(found[one.entity_id], name, one, (RANK_OFFSET + 1) / (RANK_OFFSET + 1 + rank))
+                _add_rank(found[one.entity_id], name, one, rank_worth(rank))
     for id in found.keys() & {id for id, known in standing.items() if known.type == "commit"}:
         found[id].features = {name: value * COMMIT_SHARE for name, value in found[id].features.items()}
     return dict(found)

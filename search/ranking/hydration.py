@@ -31,16 +31,17 @@ class Hydration:
         self._entities.update((entity.id, entity) for entity in entities)
 
     async def confirm(self, rankings: Rankings, entity_ids: Iterable[str], texts: Sequence[str] = ()) -> Rankings:
-        """The rankings, with only the matches of these entities that Neo4j confirms. Reads the given chunks' texts."""
+        """The rankings, without those matches of these entities that Neo4j does not confirm. Reads the given texts."""
         asked: dict[str, set[str]] = {id: set() for id in entity_ids}
         for chunk in (chunk for found in rankings.values() for match in found for chunk in match.chunks):
             if chunk.chunk_id and chunk.entity_id in asked:
                 asked[chunk.entity_id].add(chunk.chunk_id)
         await self._read_standing(asked, texts)
-        standing = {id: self.standing[id] for id in asked.keys() & self.standing.keys()}
-        return {
-            name: [one for match in found if (one := _current(match, standing))] for name, found in rankings.items()
-        }
+
+        def confirmed(match: Match) -> Match | None:
+            return _current(match, self.standing.get(match.entity_id)) if match.entity_id in asked else match
+
+        return {name: list(filter(None, map(confirmed, found))) for name, found in rankings.items()}
 
     async def passages(self, matches: Sequence[Match]) -> dict[Match, tuple[str, str]]:
         """The title and the text of each match that has a chunk and is not stale."""
@@ -80,6 +81,9 @@ class Hydration:
         """Choose these confirmed chunks for the entities that have none yet."""
         self._chosen = dict(chunk_ids) | self._chosen
 
+    def has_passage(self, entity_id: str) -> bool:
+        return entity_id in self._chosen
+
     async def load(self, entity_ids: Iterable[str]) -> None:
         """Read entities, each with its chosen chunk or else the first of the version that held."""
         missing = {id_: self._chosen.get(id_) for id_ in entity_ids if self.shown(id_) is None}
@@ -105,8 +109,7 @@ class Hydration:
         return "\n".join(dict.fromkeys(filter(None, (entity.name, *parts, getattr(entity, "text", None)))))
 
 
-def _current(match: Match, standing: Mapping[str, Standing]) -> Match | None:
-    known = standing.get(match.entity_id)
+def _current(match: Match, known: Standing | None) -> Match | None:
     kept = [one for one in match.chunks if known and (one.chunk_id is None or one.chunk_id in known.texts)]
     if len(kept) == len(match.chunks):
         return match

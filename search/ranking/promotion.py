@@ -4,9 +4,8 @@ import asyncio
 import math
 from collections import defaultdict
 from collections.abc import Sequence
+from operator import attrgetter
 
-from search.engines.indexes import Match
-from search.filters import AnyOf
 from search.ranking import expansion, fusion, lookalikes
 from search.ranking.bridges import Bridges
 from search.ranking.expansion import FAINT, Offer, Route
@@ -17,7 +16,6 @@ from search.ranking.weights import Features, weighed
 TEXT_SEEDS = 5
 NAMED_SEEDS = 10
 BRIDGE_SEEDS = 2
-READ_NEIGHBOURS = 40  # Their passages are looked at for the query's words.
 CONTENDERS = 3  # The best text matches, which a mere link does not push aside.
 SHORT_QUERY = 4  # Words. A longer one may ask about two things, the second of which is a hop away.
 SECOND_OFFER = 0.5  # What counts of an entity's second best offer. Were all summed, a page that all link to would win.
@@ -28,7 +26,8 @@ async def promote(search: SearchState) -> dict[str, Gain]:
     stages = search.stages
     walked, found = await asyncio.gather(stages.graph("expand", _along_edges(search), []), _by_shared_words(search))
     offers = [*expansion.answered(search.answers), *walked, *found]
-    await _choose_passages(search, offers)
+    unmatched = (one.match for one in sorted(found, key=attrgetter("strength")) if one.entity_id not in search.matches)
+    search.records.show({one.entity_id: one.chunk_id for one in unmatched if one and one.chunk_id})
     by_entity: dict[str, list[tuple[Offer, Features]]] = defaultdict(list)
     for offer in offers:
         if not offer.edges or all(offer.edges != other.edges for other, _ in by_entity[offer.entity_id]):
@@ -41,7 +40,7 @@ async def promote(search: SearchState) -> dict[str, Gain]:
 async def _along_edges(search: SearchState) -> list[Offer]:
     # Once a question has its answer, the owners or dependents of other hits would only mislead.
     best = [*fusion.best(search.named.weights, NAMED_SEEDS), *fusion.best(search.scores, TEXT_SEEDS)]
-    seeds = {id: search.scores[id] for id in (search.subjects if search.answers else best)}
+    seeds = {id: search.scores[id] for id in (search.subjects if search.answers else best) if id in search.scores}
     chunk_ids = [chunk for id in seeds if (chunk := search.passage(id).chunk_id)]
     route = Route.of(search.intent, search.tuning, asked=bool(search.answers))
     links = await search.graph.reader(search.scope).passage_links(chunk_ids)
@@ -61,21 +60,6 @@ async def _by_shared_words(search: SearchState) -> list[Offer]:
     return await search.stages.run("bridges", work, [], search.retrievers.timeout_seconds, "qdrant_sparse")
 
 
-async def _choose_passages(search: SearchState, offers: Sequence[Offer]) -> None:
-    """A neighbour that the retrievers did not find is shown by its passage with most of the query's words."""
-    strongest = sorted(offers, key=lambda offer: -offer.strength)
-    unread = list(dict.fromkeys(one.entity_id for one in strongest if one.entity_id not in search.matches))
-    found = {offer.entity_id: offer.match for offer in reversed(strongest) if offer.match}
-    if asked := tuple(id for id in unread if id not in found)[:READ_NEIGHBOURS]:
-        where, retrievers = search.constraints.where, search.retrievers
-        reading = retrievers.sparse.search_terms(search.words.terms, where, len(asked), AnyOf("entity_id", asked))
-        nothing: list[Match] = []
-        read = await search.stages.run("neighbours", reading, nothing, retrievers.timeout_seconds, "qdrant_sparse")
-        found |= {match.entity_id: match for match in read}
-    confirmed = await search.records.confirm({"neighbours": list(found.values())}, unread)
-    search.records.show({one.entity_id: one.chunk_id for one in confirmed["neighbours"] if one.chunk_id})
-
-
 def _features(search: SearchState, offer: Offer) -> Features:
     kind, strength = offer.kind, offer.strength
     if kind == "alike" and offer.seed_id:
@@ -86,12 +70,21 @@ def _features(search: SearchState, offer: Offer) -> Features:
         return {"asked": strength / 2}
     if kind == "link":
         return {kind: strength}
-    return {
-        kind: strength,
-        f"{kind}_of_named": strength * (offer.seed_id in search.named.written),
-        f"{kind}_long": strength * min(1, max(0, len(search.words.weights) - SHORT_QUERY) / SHORT_QUERY),
-        "passage_mention": strength * any(edge.relationship_type == "MENTIONS" for edge in offer.edges),
-    }
+    is_named = offer.seed_id in search.named.written
+    merits = {kind: 1, f"{kind}_new": is_named and _novelty(search, offer.seed_id, offer.entity_id), **offer.merits}
+    if kind == "passage_link":
+        merits |= {
+            "passage_link_of_named": is_named,
+            "passage_link_long": min(1, max(0, len(search.words.weights) - SHORT_QUERY) / SHORT_QUERY),
+            "passage_mention": any(edge.relationship_type == "MENTIONS" for edge in offer.edges),
+        }
+    return {name: strength * merit for name, merit in merits.items()}
+
+
+def _novelty(search: SearchState, seed_id: str, id: str) -> float:
+    """From 0 to 1. A neighbour that matches by the same words as its seed is more of the same, not a second hop."""
+    had = search.passage(seed_id).terms.keys()
+    return 1 - search.words.coverage(had & search.passage(id).terms.keys()) / (search.words.coverage(had) or 1)
 
 
 def _last_contender(search: SearchState) -> float:

@@ -1,5 +1,6 @@
 """How close together a passage has the query's words. BM25 counts them wherever they stand."""
 
+from collections import defaultdict
 from collections.abc import Iterable
 from itertools import pairwise
 
@@ -8,7 +9,7 @@ from search.ranking.query_words import QueryWords
 from search.ranking.weights import Features
 from search.text.terms import term_places
 
-READ_CHUNKS = 40  # The best by BM25.
+READ_CHUNKS = 30  # The best by BM25.
 WINDOW = 12  # Words that count, which is about a sentence or two.
 
 
@@ -27,11 +28,11 @@ def features(words: QueryWords, text: str) -> Features:
         (one + other, any(at in after or at + 1 in after for at in before))
         for (before, one), (after, other) in pairwise(asked)
     ]
-    together = max(
-        sum(weight for places, weight in asked if any(start <= at < start + WINDOW for at in places))
-        for start in set().union(*(places for places, _ in asked))
-    )
+    starts: dict[int, float] = defaultdict(float)  # What the window that starts at each place holds.
+    for places, weight in asked:
+        for start in {start for at in places for start in range(at - WINDOW + 1, at + 1)}:
+            starts[start] += weight
     return {
         "pairs": sum(weight for weight, is_here in pairs if is_here) / sum(weight for weight, _ in pairs),
-        "together": together / sum(weight for _, weight in asked),
+        "together": max(starts.values()) / sum(weight for _, weight in asked),
     }

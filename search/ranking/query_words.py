@@ -1,5 +1,6 @@
 """A query's words, each weighed by how rare it is among the passages that the caller searches."""
 
+from collections import defaultdict
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -39,6 +40,18 @@ class QueryWords:
 
     def coverage(self, terms: Collection[int]) -> float:
         """The share of the query that these terms match."""
-        held = set(terms)
-        matched = (weight for forms, weight in self.weights if not held.isdisjoint(forms))
-        return sum(matched) / (sum(weight for _, weight in self.weights) or 1)
+        return sum([self._shares[at] for at in {at for term in terms for at in self._places.get(term, ())}])
+
+    @cached_property
+    def _shares(self) -> list[float]:
+        total = sum(weight for _, weight in self.weights)
+        return [weight / total for _, weight in self.weights]
+
+    @cached_property
+    def _places(self) -> dict[int, list[int]]:
+        """The words that each term matches."""
+        places = defaultdict(list)
+        for at, (forms, _) in enumerate(self.weights):
+            for term in forms:
+                places[term].append(at)
+        return places

@@ -1,24 +1,25 @@
 """Judges whether anything that was found is about the query at all. Scores cannot say: some hit is always the best.
 
-The surest sign that nothing is about it is a word that carries the query's meaning, and that the best passages lack.
-That counts for more in a large workspace, where a subject that is covered would have been named somewhere.
+The surest sign that nothing is about it is a word that carries the query's meaning, and that each of the best hits
+lacks. That counts for more in a large workspace, where a subject that is covered would have been named somewhere.
 """
 
 import asyncio
 import math
+import statistics
 from collections.abc import Iterable, Mapping, Sequence
 
-from search.filters import AnyOf
 from search.ranking import fusion
 from search.ranking.entity_linking import CAPITALISED
 from search.ranking.state import SearchState
 from search.ranking.weights import Features, weighed
 from search.text.languages import ENGLISH, language_of
 from search.text.spelling import folded, typos
-from search.text.terms import Forms, query_words, text_vector
-from search.text.words import bare, words
+from search.text.terms import Forms, query_words, text_terms
+from search.text.words import words
 
 READ_PASSAGES = 5
+NEAREST_FEW = 10
 WEIGHED_WORDS = 16
 LARGE = 3000  # Chunks. Beyond this, a missing word says no more.
 SHORTEST_TYPO = 5
@@ -28,21 +29,26 @@ SURE = 1.7
 # One hit is weak if it is short of all of these.
 NEAR, COVERED, RAISED = 0.75, 0.6, 0.25
 
+Words = Mapping[str, Sequence[Forms]]  # Those of a query, each with its terms.
+
 
 async def judge(search: SearchState) -> float:
     """Below 0 nothing is about the query, and below SURE that is in doubt."""
-    if not search.matches or search.answers or search.named.whole or search.query.only_identifiers:
+    scores = search.text_scores()
+    if not scores or search.answers or search.named.whole or search.query.only_identifiers:
         return math.inf
-    if any(match.is_exact for match in search.matches.values()):
+    if any(search.matches[id].is_exact for id in scores):
         return math.inf
-    best = fusion.best({id: search.scores[id] for id in search.matches}, READ_PASSAGES)
+    best = fusion.best(scores, READ_PASSAGES)
     await search.records.load(best)
     asked = dict(list(query_words(search.query.text).items())[:WEIGHED_WORDS])
-    missing = _missing(search, asked, best)
+    lacking = {id: _missing(search, asked, id) for id in best}
+    missing = [word for word in asked if all(word in own for own in lacking.values())]
     by_words = SURE * (2 - 2 * len(missing) / (len(asked) or 1))
-    if not missing or search.stages.degraded & {"qdrant_dense", "qdrant_sparse", "partial_embeddings"}:
+    is_whole = not all(lacking.values())  # One hit has every word. That they are all somewhere proves little.
+    if is_whole or search.stages.degraded & {"qdrant_dense", "qdrant_sparse", "partial_embeddings"}:
         return by_words
-    measuring = _features(search, best, asked, missing)
+    measuring = _features(search, asked, lacking, missing)
     found = await search.stages.run("relevance", measuring, None, search.retrievers.timeout_seconds, "qdrant_dense")
     if found is None:
         return by_words
@@ -68,13 +74,13 @@ def _by_meaning_alone(search: SearchState, id: str) -> float:
     return math.inf if nearness >= NEAR else 0
 
 
-def _missing(search: SearchState, asked: dict[str, list[Forms]], ids: Sequence[str]) -> list[str]:
-    text = "\n".join(search.records.text(id) for id in ids)
-    held = {*text_vector(text), *(term for id in ids for one in search.matches[id].passages[:2] for term in one.terms)}
-    spellings, missing = set(folded(text).split()), []
+def _missing(search: SearchState, asked: Words, id: str) -> list[str]:
+    text = search.records.text(id)
+    held = {*text_terms(text), *(term for one in search.matches[id].passages[:2] for term in one.terms)}
+    missing = []
     for word, terms in asked.items():
         found = [not held.isdisjoint(forms) for forms in terms]
-        if not (found[0] or (len(found) > 1 and all(found[1:])) or _is_misspelt(search, word, spellings)):
+        if not (found[0] or (len(found) > 1 and all(found[1:])) or _is_misspelt(search, word, text)):
             missing.append(word)
     # Compounds, endings and pairs of characters often miss. With the default embedder, meaning says little there too.
     is_foreign = language_of(words(search.query.text.lower())) not in (None, ENGLISH)
@@ -82,41 +88,44 @@ def _missing(search: SearchState, asked: dict[str, list[Forms]], ids: Sequence[s
     return [] if is_foreign and len(missing) < len(asked) else missing
 
 
-def _is_misspelt(search: SearchState, word: str, spellings: Iterable[str]) -> bool:
+def _is_misspelt(search: SearchState, word: str, text: str) -> bool:
     typed = folded(word)
     if len(typed) < SHORTEST_TYPO or typed in search.everyday:
         return False
-    return any(typos(typed, other) is not None for other in spellings)
+    return any(typos(typed, other) is not None for other in set(folded(text).split()))
 
 
 async def _features(
-    search: SearchState, best: Sequence[str], asked: dict[str, list[Forms]], missing: Sequence[str]
+    search: SearchState, asked: Words, lacking: Mapping[str, Sequence[str]], missing: Sequence[str]
 ) -> Features:
-    retrievers = search.retrievers
-    nearness, chunks, gained = await asyncio.gather(
-        retrievers.dense.word_nearness(search.query.text, list(asked)),
-        retrievers.sparse.count(search.constraints.where),
-        _nearer_without(search, best, missing),
+    """`lacking` has the words that each of the best hits lacks, and `missing` those that all do."""
+    nearness, chunks = await asyncio.gather(
+        search.retrievers.word_nearness(search.query, list(asked)),
+        search.retrievers.sparse.count(search.constraints.where),
     )
     size = math.log(min(chunks, LARGE) + 1, LARGE + 1)
     by_meaning = {word: max(near, 0.01) ** 2 for word, near in zip(asked, nearness, strict=True)}
     unknown = math.log(2 * chunks + 2)  # The IDF of a word that no passage has.
-    by_rarity = {word: near * (search.words.idf(text_vector(word)) or unknown) for word, near in by_meaning.items()}
-    sparse, dense = (
-        {one.entity_id for one in search.rankings.get(name, ())[:READ_PASSAGES]} for name in fusion.BY_VECTOR
-    )
+    by_rarity = {word: near * (search.words.idf(text_terms(word)) or unknown) for word, near in by_meaning.items()}
+    sparse, dense = (search.rankings.get(name, ()) for name in fusion.BY_VECTOR)
+    agreed = {one.entity_id for one in sparse[:READ_PASSAGES]} & {one.entity_id for one in dense[:READ_PASSAGES]}
+    nearest, first = [one.score for one in dense[:NEAREST_FEW]] or [0], next(iter(lacking))
+    nowhere = (word for word in missing if search.words.idf(asked[word][0]) is None)
     return {
         "about_base": 1.0,
         "about_size": size,
         "about_length": math.log(1 + len(asked)),
-        "about_meaning": _nearest(search, search.matches),
-        "about_best": size * search.parts["text"][best[0]],
-        "about_agreement": size * len(sparse & dense) / READ_PASSAGES,
-        "about_missing": _share(missing, by_meaning),
-        "about_missing_share": len(missing) / len(asked),
-        "about_missing_name": size * sum(word.lower() not in search.everyday for word in missing) / len(asked),
-        "about_missing_from_each": size * min(_share(_missing(search, asked, [id]), by_rarity) for id in best),
-        "about_nearer_without": gained,
+        "about_word_nearness": size * statistics.fmean(nearness),
+        "about_best": size * search.parts["text"][first],
+        "about_brevity": size * search.matches[first].features.get("brevity", 0),
+        "about_agreement": size * len(agreed) / READ_PASSAGES,
+        "about_lead": nearest[0] - statistics.fmean(nearest),
+        "about_page_coverage": max(search.matches[id].features.get("page_coverage", 0) for id in lacking),
+        "about_words_and_meaning": max(
+            search.passage(id).nearness * (1 - _share(own, by_rarity)) for id, own in lacking.items()
+        ),
+        "about_unknown": size * _share(nowhere, by_meaning),
+        "about_missing_name": any(_is_written_as_name(word, search.query.text) for word in lacking[first]),
     }
 
 
@@ -124,15 +133,6 @@ def _share(some: Iterable[str], weights: Mapping[str, float]) -> float:
     return sum(weights[word] for word in some) / sum(weights.values())
 
 
-async def _nearer_without(search: SearchState, best: Sequence[str], missing: Sequence[str]) -> float:
-    """How much nearer the best hits are to the query without its missing words. If they have synonyms, they are not."""
-    rest = " ".join(word for word in search.query.text.split() if bare(word) not in missing)
-    if not query_words(rest):
-        return 0
-    dense = search.retrievers.dense
-    found = await dense.search(rest, [*search.constraints.where, AnyOf("entity_id", tuple(best))], 1)
-    return ((await dense.scale()).nearness(found[0].score) if found else 0) - _nearest(search, best)
-
-
-def _nearest(search: SearchState, ids: Iterable[str]) -> float:
-    return max((one.nearness for id in ids for one in search.matches[id].passages), default=0)
+def _is_written_as_name(word: str, query: str) -> bool:
+    """The capital that opens a query does not count."""
+    return any(map(str.isupper, word[query.startswith(word) :]))

@@ -1,15 +1,16 @@
 """The text retrievers of a search: Meilisearch, BM25 and embeddings, asked at once."""
 
 import asyncio
-from collections.abc import Awaitable, Sequence
-from dataclasses import dataclass
+from collections.abc import Awaitable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Self
 
 from graph.state.index_jobs import DENSE, KEYWORD, SPARSE
 from search.engines.indexes import Inspectable, Match
-from search.engines.meili import KeywordIndex
+from search.engines.meili import KeywordIndex, KeywordQuery
 from search.engines.vector_indexes import SparseIndex
 from search.filters import Clause
-from search.indexing.embeddings import Embeddings
+from search.indexing.embeddings import Embeddings, QueryVectors
 from search.models.calibration import Scale
 from search.query.parser import Query, plan_keywords
 from search.ranking.fusion import SCORED_ENTITIES, Rankings
@@ -25,6 +26,14 @@ class Retrievers:
     sparse: SparseIndex
     dense: Embeddings
     timeout_seconds: float
+    _vectors: QueryVectors | None = field(default=None, repr=False)
+
+    def for_one_search(self) -> Self:
+        """These embed a query only once."""
+        return replace(self, _vectors={})
+
+    async def word_nearness(self, query: Query, words: Sequence[str]) -> list[float]:
+        return await self.dense.word_nearness(without_foreign_stop_words(query.text), words, self._vectors)
 
     async def rankings(self, query: Query, where: Sequence[Clause], depth: int, stages: Stages) -> Rankings:
         async def run(stage: str, work: Awaitable[Rankings]) -> Rankings:
@@ -35,7 +44,9 @@ class Retrievers:
             if query.only_identifiers:  # They have no meaning to be near to.
                 return {}
             # No more for a later page, since something is always the next nearest.
-            found = await self.dense.search(without_foreign_stop_words(query.text), where, SCORED_ENTITIES)
+            found = await self.dense.search(
+                without_foreign_stop_words(query.text), where, SCORED_ENTITIES, self._vectors
+            )
             scale = await self.dense.scale() if found else Scale()
             return {"dense": [_on_scale(match, scale) for match in found]}
 
@@ -64,7 +75,16 @@ def _on_scale(match: Match, scale: Scale) -> Match:
 
 async def _planned(index: KeywordIndex, query: Query, where: Sequence[Clause], depth: int) -> Rankings:
     plan = plan_keywords(query)
-    return dict(zip(plan, await index.search(list(plan.values()), where, depth), strict=True))
+    if "text" not in plan and "names" in plan:  # Few names have so many words, and then no title has them either.
+        (names,) = await index.search([plan.pop("names")], where, depth)
+        return {"names": names, **await _asked(index, plan if names else {}, where, depth)}
+    return await _asked(index, plan, where, depth)
+
+
+async def _asked(
+    index: KeywordIndex, plan: Mapping[str, KeywordQuery], where: Sequence[Clause], depth: int
+) -> Rankings:
+    return dict(zip(plan, await index.search(list(plan.values()), where, depth), strict=True)) if plan else {}
 
 
 async def _planned_and_misspelt(index: KeywordIndex, query: Query, where: Sequence[Clause], depth: int) -> Rankings:

@@ -7,10 +7,10 @@ from typing import Literal, NamedTuple
 from graph.model.records import DocumentRecord
 from search.ranking import copies, currency, promotion
 from search.ranking.gains import Gain
-from search.ranking.reranking import LOADING_SECONDS, rerank
+from search.ranking.reranking import CANDIDATES, LOADING_SECONDS, rerank
 from search.ranking.state import SearchState
 from search.ranking.weights import Features, weighed
-from search.text.terms import text_vector
+from search.text.terms import text_terms
 
 Scores = Mapping[str, float]  # By entity id.
 
@@ -18,6 +18,7 @@ Scores = Mapping[str, float]  # By entity id.
 class Signal(NamedTuple):
     part: Literal["text", "name", "rerank", "graph", "feedback"]  # Of a hit's explanation. Several may share one.
     add: Callable[[SearchState], Awaitable[Scores]]
+    reads: Callable[[SearchState], int] = lambda _: 0  # How many of the best must be confirmed before it runs.
 
 
 async def _text_match(search: SearchState) -> Scores:
@@ -41,7 +42,7 @@ def name_features(search: SearchState, id: str) -> Features:
     return {
         "name_inside": weight,
         "name_as_written": weight * (id in named.written),
-        "name_share": weight * search.words.coverage(text_vector(entity.name)),
+        "name_share": weight * search.words.coverage(text_terms(entity.name)),
     }
 
 
@@ -51,7 +52,7 @@ async def _reranker(search: SearchState) -> Scores:
         search.stages.degraded.add("rerank")
     if reranking is None or not (reranking.by_default if asked is None else asked):
         return {}
-    work = rerank(reranking, search.query.text, {id: search.scores[id] for id in search.matches}, search.records)
+    work = rerank(reranking, search.query.text, search.text_scores(), search.records)
     moved = await search.stages.run("rerank", work, None, LOADING_SECONDS + reranking.seconds)
     search.reranked = moved is not None
     return moved or {}
@@ -77,10 +78,10 @@ async def _callers_feedback(search: SearchState) -> Scores:
 
 SIGNALS = (
     Signal("text", _text_match),
-    Signal("name", _named_in_query),
-    Signal("rerank", _reranker),
-    Signal("graph", _graph),
-    Signal("text", _outdated),
+    Signal("name", _named_in_query, lambda _: 1),
+    Signal("rerank", _reranker, lambda _: CANDIDATES),
+    Signal("graph", _graph, lambda _: promotion.TEXT_SEEDS),
+    Signal("text", _outdated, lambda search: max(copies.COMPARED, len(search.request.seen) + search.first + 1)),
     Signal("feedback", _callers_feedback),
-    Signal("text", copies.collapse),
+    Signal("text", copies.collapse, lambda _: copies.COMPARED),
 )

@@ -45,16 +45,17 @@ class SearchState:
 
     rankings: Rankings = field(default_factory=dict)
     words: QueryWords = field(default_factory=QueryWords)
-    matches: Mapping[str, TextMatch] = field(default_factory=dict)  # By entity id.
+    matches: dict[str, TextMatch] = field(default_factory=dict)  # By entity id.
     named: NamedEntities = field(default_factory=NamedEntities)
-    scores: Mapping[str, float] = field(default_factory=dict)  # By entity id, from the signals that have run.
+    scores: dict[str, float] = field(default_factory=dict)  # By entity id, from the signals that have run.
+    confirmed: set[str] = field(default_factory=set)  # See `search.ranking.confirmation`.
     direct: DirectAnswer | None = None
     subjects: Sequence[str] = ()  # The ids of what its question is about.
     things: list[EntityRecord] = field(default_factory=list)  # The people, teams and systems that it names.
     answers: list[PathRecord] = field(default_factory=list)
     gains: Mapping[str, Gain] = field(default_factory=dict)  # How the graph raised each entity that it did.
     considered: set[str] = field(default_factory=set)  # The ids of the edges that the expansion read.
-    parts: dict[str, Mapping[str, float]] = field(default_factory=dict)  # What went into each part of the explanation.
+    parts: dict[str, dict[str, float]] = field(default_factory=dict)  # What went into each part of the explanation.
     copies: dict[str, list[EntityRecord]] = field(default_factory=dict)  # By the hit that stands for them.
     relevance: Features = field(default_factory=dict)  # By which it was judged whether anything is about the query.
     weak: bool = False
@@ -63,6 +64,20 @@ class SearchState:
     def passage(self, id: str) -> Passage:
         """The entity's best, or an empty one if its text did not match."""
         return self.matches[id].best if id in self.matches else Passage(None)
+
+    def text_scores(self) -> dict[str, float]:
+        """The whole scores of the confirmed entities whose text matched."""
+        return {id: self.scores[id] for id in self.matches if id in self.confirmed}
+
+    def drop_match(self, id: str) -> None:
+        """Takes back what an entity's text earned."""
+        del self.matches[id]
+        self.scores[id] -= self.parts["text"].pop(id, 0)
+
+    def drop(self, id: str) -> None:
+        """Of an entity that has no match."""
+        for scores in (self.scores, *self.parts.values()):
+            scores.pop(id, None)
 
     def ranked(self) -> list[str]:
         """The ids of all that may be a hit, best first."""

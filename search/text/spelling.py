@@ -1,5 +1,6 @@
 """Finds the title that a query misspells. Meilisearch gives candidates, and edit distance picks one."""
 
+import re
 import unicodedata
 from collections.abc import Iterable, Sequence
 
@@ -16,13 +17,14 @@ LONGEST_TITLE = 64  # Words.
 # front of every word cures both.
 _PAD = "q"
 _LAST_LATIN = "\u024f"
+_ACCENTS = re.compile("[\u0300-\u036f]")
 
 
 def folded(text: str) -> str:
     """Without case or accents."""
     if text.isascii():
         return text.lower()
-    return "".join(c for c in unicodedata.normalize("NFKD", text).casefold() if not "\u0300" <= c <= "\u036f")
+    return _ACCENTS.sub("", unicodedata.normalize("NFKD", text).casefold())
 
 
 def typos(typed: str, meant: str) -> int | None:

@@ -48,6 +48,11 @@ def text_vector(text: str) -> dict[int, float]:
     return {term: shares[term] * count * (K1 + 1) / (count + damping) for term, count in counts.items()}
 
 
+def text_terms(text: str) -> frozenset[int]:
+    """Those of its terms that every language has. They are much quicker to find than `text_vector`."""
+    return frozenset(chain.from_iterable(chain.from_iterable(map(_english_terms, set(_tokens(text))))))
+
+
 def term_places(text: str, wanted: Set[int]) -> dict[int, list[int]]:
     """Where each wanted term stands, counted in words that are no stop words."""
     places: dict[int, list[int]] = {}

@@ -1,5 +1,6 @@
 """Words of a query, in any script."""
 
+import re
 import unicodedata
 from collections.abc import Iterable
 
@@ -11,10 +12,13 @@ _STOP_WORDS = """
     whom whose why will with would you your
 """
 STOP_WORDS = frozenset(_STOP_WORDS.split())
+_ASCII_WORD = re.compile("[a-zA-Z0-9]+")
 
 
 def words(text: str) -> list[str]:
     """Runs of letters and digits, with the combining marks that a regular expression's \\w would split at."""
+    if text.isascii():
+        return _ASCII_WORD.findall(text)
     return "".join(character if unicodedata.category(character)[0] in "LNM" else " " for character in text).split()
 
 

@@ -36,6 +36,8 @@ async def index(request, engines, embedder, graph, tmp_path_factory, qdrant_clie
 async def find(index, text, where, limit=10):
     if isinstance(index, KeywordIndex):
         return (await index.search([KeywordQuery(text)], where, limit))[0]
+    if isinstance(index, DenseIndex):
+        return await index.nearest(await index._embedder.embed_query(text), where, limit)
     return await index.search(text, where, limit)
 
 
