@@ -22,6 +22,7 @@ OWNERS = "query($id: ID!) { entity(id: $id) { name owners { end { name } relatio
 
 def beside_a_tenth(small: Filled, large: Filled) -> Iterator[Figure]:
     with small.stack.gateway() as small_gateway, large.stack.gateway() as large_gateway:
+        _wait_for_the_vector_index(large)
         sizes = {"small": (small, small.client(small_gateway)), "large": (large, large.client(large_gateway))}
         for shape in SHAPES:
             ways = {
@@ -55,6 +56,13 @@ def memory(large: Filled) -> Iterator[Figure]:
         )
     for work, measure in (("peak memory", "peak_bytes"), ("the same without mapped files", "peak_own_bytes")):
         yield Figure(work, "4 GB", max(getattr(one, measure) for one in (large, gateway)) / 1e9, 4, 1.0, "GB")
+
+
+def _wait_for_the_vector_index(filled: Filled) -> None:
+    """Qdrant Edge builds it once writes have ended, in a folder of its own."""
+    time.sleep(INDEXING_SECONDS + 5)
+    while any(filled.stack.folder.glob("qdrant/*.indexing")):
+        time.sleep(1)
 
 
 def _asking(client: Client, query: str, ids: list[str]):

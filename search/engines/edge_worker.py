@@ -2,13 +2,14 @@
 
 Edge holds the GIL through every call, so it cannot share a process with the event loop. Requests and answers are
 lines of JSON on standard input and output. The input ends when the parent does, however it dies, and so does this.
-It runs as a script and imports nothing of Throughline, which keeps it small and quick to start.
+It runs as a script and imports next to nothing of Throughline, which keeps it small and quick to start.
 """
 
 import os
 import shutil
 import sys
 import time
+from contextlib import closing
 from pathlib import Path
 from typing import Any
 from uuid import UUID
@@ -16,7 +17,14 @@ from uuid import UUID
 import orjson
 import qdrant_edge as edge
 
+from search.engines import edge_hnsw
+
 LOCK_SECONDS = 5  # A worker whose parent has just died needs a moment to let go of the folder.
+WRITES = ("upsert", "delete")
+UNINDEXED_SHARE = 0.2  # Of a shard's vectors. A build copies the shard, so it waits for this many.
+WIDE_SHARE = 0.5  # HNSW finds too few of the nearest where a filter admits less of the shard than this.
+HNSW_CANDIDATES = 256
+EXACT_COUNT = 10_000  # Counting more takes longer than a search.
 
 Json = dict[str, Any]
 
@@ -28,6 +36,9 @@ class Shards:
         self._folder = folder
         self._layout = layout
         self._open: dict[str, edge.EdgeShard] = {}
+        self._written_at: dict[str, float] = {}
+        self._builds: dict[str, edge_hnsw.Build] = {}
+        self._unbuildable: set[str] = set()  # Until this process starts again.
 
     def answer(self, request: Json) -> Json:
         try:
@@ -42,9 +53,55 @@ class Shards:
         except Exception as error:
             return {"unavailable" if "os error" in str(error) else "refused": str(error)}
 
+    def keep_indexed(self, request: Json, line: bytes) -> None:
+        """After each answer: starts, follows or installs the build of that shard's HNSW index."""
+        name = request["collection"]
+        if request["dimensions"] is None or name not in self._open or name in self._unbuildable:
+            return
+        build = self._builds.get(name)
+        if request["operation"] in WRITES:
+            self._written_at[name] = time.monotonic()
+            if build:
+                build.missed.append(line)
+        try:
+            if build is None and self._needs_index(name):
+                self._builds[name] = edge_hnsw.Build(self._folder / name, self._layout["vector"], request["dimensions"])
+            elif build and build.is_far_behind:
+                self._end_build(name)
+            elif build and build.status is not None:
+                self._install(name, build)
+        except Exception as error:
+            print(f"Searches of {name} will scan every vector, as its index was not built: {error}", file=sys.stderr)
+            self._unbuildable.add(name)
+            self._end_build(name)
+
     def close(self) -> None:
-        for shard in self._open.values():
+        for name, shard in self._open.items():
+            self._end_build(name)
             shard.close()
+
+    def _needs_index(self, name: str) -> bool:
+        if time.monotonic() < self._written_at.setdefault(name, time.monotonic()) + self._layout["quiet_seconds"]:
+            return False
+        info = self._open[name].info()
+        unindexed = info.points_count - info.indexed_vectors_count
+        return bool(unindexed >= max(self._layout["scanned_points"], UNINDEXED_SHARE * info.points_count))
+
+    def _install(self, name: str, build: edge_hnsw.Build) -> None:
+        if build.status:
+            raise OSError(f"its process exited with {build.status}")
+        with closing(_load(build.copy)) as copy:
+            for line in build.missed:
+                self._perform(copy, orjson.loads(line))
+        self._open.pop(name).close()
+        build.install()
+        self._end_build(name)
+
+    def _end_build(self, name: str) -> None:
+        if build := self._builds.pop(name, None):
+            build.end()
+        else:
+            edge_hnsw.recover(self._folder / name)
 
     def _perform(self, shard: edge.EdgeShard, request: Json) -> object:
         name = self._layout["vector"]
@@ -70,17 +127,25 @@ class Shards:
             case "nearest":
                 corpus, vector = request["corpus"], request["vector"]
                 asked = set(vector["indices"]) if request["with_terms"] else set()
+                where = _filter(request["where"])
+                if corpus is None:
+                    is_narrow = _estimate(shard, where) < WIDE_SHARE * shard.info().points_count
+                    params = edge.SearchParams(hnsw_ef=HNSW_CANDIDATES, exact=is_narrow)
+                else:
+                    params = edge.SearchParams(idf=edge.IdfParams(_filter(corpus)))
                 query = edge.QueryRequest(
                     limit=request["limit"],
                     query=edge.Query.Nearest(_vector(vector), using=name),
-                    filter=_filter(request["where"]),
-                    params=None if corpus is None else edge.SearchParams(idf=edge.IdfParams(_filter(corpus))),
+                    filter=where,
+                    params=params,
                     with_payload=["entity_id", "chunk_id"],
                     with_vector=bool(asked),
                 )
                 return [_scored(point, name, asked) for point in shard.query(query)]
             case "count":
-                return shard.count(edge.CountRequest(filter=_filter(request["where"])))
+                where = _filter(request["where"])
+                estimate = _estimate(shard, where)
+                return estimate if estimate > EXACT_COUNT else shard.count(edge.CountRequest(filter=where))
         return None
 
     def _shard(self, name: str, dimensions: int | None) -> edge.EdgeShard:
@@ -88,6 +153,7 @@ class Shards:
         if name in self._open and not path.exists():
             self._open.pop(name)  # Its folder was deleted, so what it still holds in memory would not last.
         if name not in self._open:
+            self._end_build(name)
             if not path.exists():
                 self._create(path, dimensions)
             self._open[name] = _load(path)
@@ -95,6 +161,7 @@ class Shards:
 
     def _drop(self, name: str) -> None:
         """Moved aside first, so that a kill leaves no part of a shard under its own name."""
+        self._end_build(name)
         if shard := self._open.pop(name, None):
             shard.close()
         path, aside = self._folder / name, self._folder / f"{name}.draft"
@@ -122,6 +189,10 @@ class Shards:
         shard.flush()
         shard.close()
         draft.rename(path)
+
+
+def _estimate(shard: edge.EdgeShard, where: edge.Filter) -> int:
+    return shard.count(edge.CountRequest(filter=where, exact=False))
 
 
 def _scored(point: Any, name: str, asked: set[int]) -> tuple[object, ...]:
@@ -172,8 +243,10 @@ def main(folder: str, layout: str) -> None:
         with os.fdopen(answers, "wb") as output:
             for line in sys.stdin.buffer:
                 if line.endswith(b"\n"):  # Otherwise the parent died while writing it.
-                    output.write(orjson.dumps(shards.answer(orjson.loads(line)), option=orjson.OPT_APPEND_NEWLINE))
+                    request = orjson.loads(line)
+                    output.write(orjson.dumps(shards.answer(request), option=orjson.OPT_APPEND_NEWLINE))
                     output.flush()
+                    shards.keep_indexed(request, line)
     except BrokenPipeError:
         pass  # The parent died while waiting for an answer.
     finally:

@@ -28,6 +28,8 @@ _LAYOUT = {
     "tenant": TENANT_FIELD,
     "keywords": (*KEYWORD_FIELDS, READERS),
     "integers": TIME_FIELDS,
+    "scanned_points": 30_000,  # A scan of fewer vectors is about as quick as an index, and exact.
+    "quiet_seconds": 20,  # Without a write, before an index is built.
 }
 
 

@@ -68,7 +68,8 @@ class VectorStore(Protocol):
         """Whether any point matches."""
         return bool((await self.scan(collection, where, None, 1, vectors=False))[0])
 
-    async def count(self, collection: Collection, where: Sequence[Clause]) -> int: ...
+    async def count(self, collection: Collection, where: Sequence[Clause]) -> int:
+        """A large count may be an estimate."""
 
     async def drop(self, name: str) -> None:
         """Delete a collection, if it is there."""
