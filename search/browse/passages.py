@@ -4,6 +4,8 @@ from graph.model.ids import derived_id
 from graph.model.records import ChunkRecord
 from search.results import Hit
 
+FOLLOWING = 0.2  # Added to the share of the chunk after the best, which often says what that one leads up to.
+
 
 def matched(hit: Hit) -> dict[str, float]:
     """The ids of the chunks that matched, best first, each with its share of the best's score."""
@@ -23,7 +25,10 @@ def neighbours(chunk: ChunkRecord, reach: int) -> list[str]:
 
 def passage_ids(hit: Hit, first: int) -> list[str]:
     """In order of preference. The first `first` of them that exist are the hit's passages."""
-    ids = list(matched(hit))[:first]
+    shares = matched(hit)
+    if hit.chunk and (following := id_beside(hit.chunk, 1)) in shares:
+        shares[following] = min(1, shares[following] + FOLLOWING)
+    ids = sorted(shares, key=lambda id_: -shares[id_])[:first]
     if hit.chunk and len(ids) < first:
         ids += neighbours(hit.chunk, first - 1)
     return list(dict.fromkeys(ids))

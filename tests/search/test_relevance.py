@@ -6,7 +6,7 @@ from dataclasses import replace
 
 import pytest
 
-from graph.model.drafts import Claim, Key
+from graph.model.drafts import Claim, Key, Removal
 from graph.model.records import Scope
 from graph.model.times import DAY
 from graph.state.index_jobs import DENSE, KEYWORD, SPARSE
@@ -69,6 +69,17 @@ async def test_by_meaning_alone_a_stub_is_not_found_and_a_faint_match_is_weak(wo
 
 async def test_other_words_for_the_same_thing_are_enough(pages):
     assert (await pages.names("my computer is broken, how do I get another"))[0] == "Laptops"
+
+
+async def test_words_that_are_each_in_another_page_are_no_sure_match(pages, monkeypatch):
+    monkeypatch.setitem(WEIGHTS, "about_base", -100)
+    assert await pages.names("printer hotel broker") == []
+    assert await pages.names("hotel receipt trains desk night") != []
+
+
+async def test_a_title_of_stop_words_is_a_name_if_it_has_its_capitals(workspace):
+    await workspace.index(doc("Who We Are", "Founded in Leeds by two printers."), doc("Editing", "Edit any page."))
+    assert "Who We Are" in await workspace.names("last edit of the page Who We Are")
 
 
 async def test_a_hit_that_shares_only_a_word_is_marked_weak(pages):
@@ -146,6 +157,23 @@ async def test_of_two_like_reports_the_one_from_the_same_week_comes_first(worksp
 async def test_facets_count_the_hits(pages, query):
     counted = await facets(pages.stack.searcher, pages.scope, SearchRequest(query))
     assert counted.total == len(await pages.names(query, first=100))
+
+
+async def test_stale_matches_are_dropped_however_far_down_they_are(workspace):
+    notes = [doc(f"Note {n}", f"Walrus sighting {'walrus ' * (n % 7)}number {n}.", type="ticket") for n in range(45)]
+    await workspace.index(*notes)
+    jobs, indexes = workspace.graph.jobs, (KEYWORD, SPARSE, DENSE)
+    try:
+        for index in indexes:
+            while not await jobs.lease(index, "a stalled indexer", 60):
+                await asyncio.sleep(0.05)
+        edited = [replace(one, text="Nothing was seen.") for one in notes[3::2]]
+        await workspace.write(*edited, removals=[Removal(one.key) for one in notes[4::2]])
+        hits = (await workspace.search("walrus")).hits
+        assert sorted(hit.entity.name for hit in hits) == ["Note 0", "Note 1", "Note 2"]
+    finally:
+        for index in indexes:
+            await jobs.release(index, "a stalled indexer")
 
 
 async def test_while_embedding_lags_a_keyword_match_wins_and_the_search_says_so(workspace):

@@ -52,6 +52,11 @@ def sections(*labels, length=6):
     return "\n".join(f"## {label}\n{paragraphs(label, length)}" for label in labels)
 
 
+def test_in_a_close_call_the_chunk_after_the_best_comes_first(pages):
+    hit = pages.hit("Page", sections(*"abcdef"), (1, 1), (5, 0.9), (4, 0.7), (2, 0.6))
+    assert [pages.chunks[id_].chunk_index for id_ in passage_ids(hit, 3)] == [1, 5, 2]
+
+
 def test_a_hit_goes_on_with_the_chunks_next_to_its_best(pages):
     hit = pages.hit("Page", sections(*"abcdef"), (1, 1), (5, 0.2))
     found = [pages.chunks[id_].chunk_index for id_ in passage_ids(hit, 5) if id_ in pages.chunks]
