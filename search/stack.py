@@ -109,6 +109,7 @@ async def open_search(
                 REEMBEDDING: NextWorker(dense, graph.jobs),
             },
             config.pacing,
+            [DENSE] if embedder.uses_spare_time else [],
         )
         graph.on_write(indexer.wake)
         await opened.enter_async_context(in_background(indexer.run(), "indexer"))

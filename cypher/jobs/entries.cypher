@@ -21,7 +21,7 @@ CALL (e) {
   WITH said.version_id AS version, collect(DISTINCT person.source_id) AS ids
   RETURN collect({version: version, ids: ids}) AS writers
 }
-RETURN id, e {.workspace_id, entity_id: e.id, .type, .source, .audience, names: names} AS entity,
+WITH id, e {.workspace_id, entity_id: e.id, .type, .source, .audience, names: names} AS entity,
   CASE WHEN e.version_id IS NULL
     THEN [{
       id: e.id, title: e.name, text: coalesce(e.text, ''), state: coalesce(e.stance, e.status),
@@ -41,3 +41,4 @@ RETURN id, e {.workspace_id, entity_id: e.id, .type, .source, .audience, names: 
       }
     }
   END AS entries
+RETURN collect({id: id, entity: entity, entries: entries}) AS all_rows

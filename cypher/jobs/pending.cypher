@@ -1,7 +1,7 @@
 // The oldest jobs of an index, those of one entity taken as one.
 MATCH (first:IndexJob)
 USING INDEX first:IndexJob(index, queued_at)
-WHERE first.index = $index AND first.queued_at > 0
+WHERE first.index = $index AND first.queued_at > 0 AND first.queued_at < $before
 WITH first ORDER BY first.index, first.queued_at LIMIT $limit
 WITH DISTINCT first.entity_id AS id, first.workspace_id AS workspace
 CALL (id) {
@@ -11,7 +11,8 @@ CALL (id) {
   RETURN max(j.generation) AS generation, max(j.chunks) AS chunks, min(j.fresh) AS fresh, max(j.space) AS space
 }
 WITH * WHERE generation IS NOT NULL
-RETURN {
+WITH {
   id: id, workspace_id: workspace, entity_id: id, index: $index, generation: generation, chunks: chunks, fresh: fresh,
   space: space
 } AS job
+RETURN collect({job: job}) AS all_rows

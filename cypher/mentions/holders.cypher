@@ -1,6 +1,6 @@
 // Some of the entities that each phrase names. A model's names are left out, or they would alter what a rule links.
 UNWIND $phrases AS phrase
-RETURN phrase, COLLECT {
+WITH phrase, COLLECT {
   MATCH (a:Alias {workspace_id: $workspace, phrase: phrase})
   MATCH (holder:Entity {id: a.entity_id})
   MATCH (e:Entity {id: coalesce(holder.canonical_id, holder.id)})
@@ -11,3 +11,4 @@ RETURN phrase, COLLECT {
     [groups IN [a.audience, holder.audience, e.audience] WHERE groups IS NOT NULL]
   ] ORDER BY e.version_id IS NOT NULL, a.id LIMIT $limit
 } AS holders
+RETURN collect({phrase: phrase, holders: holders}) AS all_rows

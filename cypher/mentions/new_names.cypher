@@ -8,4 +8,5 @@ WITH a, e, reduce(
   name IN coalesce(e.audience, []) + ['/'] + coalesce(a.audience, []) | state + ' ' + name
 ) AS state
 WHERE a.searched_as IS NULL OR a.searched_as <> state
-RETURN a.id AS id, a.phrase AS phrase, e.version_id IS NOT NULL AS is_title, state
+WITH a.id AS id, a.phrase AS phrase, e.version_id IS NOT NULL AS is_title, state
+RETURN collect({id: id, phrase: phrase, is_title: is_title, state: state}) AS all_rows

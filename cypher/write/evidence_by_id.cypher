@@ -1,4 +1,4 @@
 // Evidence by id.
 UNWIND $ids AS id
 MATCH (e:Evidence {id: id})
-RETURN properties(e) AS evidence
+RETURN collect({evidence: properties(e)}) AS all_rows

@@ -1,4 +1,4 @@
 // All evidence that cites these documents.
 UNWIND $ids AS id
 MATCH (e:Evidence {document_id: id})
-RETURN properties(e) AS evidence
+RETURN collect({evidence: properties(e)}) AS all_rows

@@ -1,4 +1,4 @@
 // The evidence that stands for these records of a source.
 UNWIND $ids AS id
 MATCH (e:Evidence {record_id: id})
-RETURN properties(e) AS evidence
+RETURN collect({evidence: properties(e)}) AS all_rows

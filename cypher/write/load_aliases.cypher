@@ -1,4 +1,4 @@
 // Aliases by id.
 UNWIND $ids AS id
 MATCH (a:Alias {id: id})
-RETURN properties(a) AS alias
+RETURN collect({alias: properties(a)}) AS all_rows

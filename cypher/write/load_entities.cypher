@@ -2,4 +2,4 @@
 UNWIND $ids AS id
 MATCH (e:Entity {id: id})
 WHERE e.workspace_id = $workspace
-RETURN properties(e) AS entity
+RETURN collect({entity: properties(e)}) AS all_rows

@@ -26,6 +26,9 @@ GRACE_SECONDS = 5.0  # Added to the server's own time-out, in case the server ha
 LATE_SECONDS = 1.0  # Neo4j times out this long after the request does, since our message is the clearer one.
 QUIET_SECONDS = 2.0  # After so long without an answer, ask whether the server is slow or has stopped.
 DELETED_AT_ONCE = 5000
+# The driver spends far longer on a record than on its values. So a statement may collect its rows, as maps, in a
+# single column of this name.
+ALL_ROWS = "all_rows"
 ATTEMPTS = 4  # A deadlock or a dropped connection clears at once; an outage is reported rather than waited out.
 # Neo4j halts a database when it cannot write its log or its store. The server runs on, and fails every transaction.
 HALTED = ("TransactionStartFailed", "TransactionCommitFailed", "TransactionLogError")
@@ -222,7 +225,8 @@ def _timeout_seconds(usual: float) -> float:
 
 async def _rows(result: neo4j.AsyncResult) -> list[Row]:
     names = result.keys()
-    return [dict(zip(names, tuple.__iter__(record), strict=True)) async for record in result]
+    rows = [dict(zip(names, tuple.__iter__(record), strict=True)) async for record in result]
+    return rows[0][ALL_ROWS] if list(names) == [ALL_ROWS] else rows
 
 
 async def _retry(attempt: Callable[[], Awaitable[T]], seconds: float) -> T:

@@ -130,9 +130,13 @@ class IndexQueue:
         """Those of the indexes that have a job or a refill."""
         return {row["index"] for row in await self._database.read("jobs/due", indexes=list(indexes))}
 
-    async def pending(self, index: str, limit: int) -> list[IndexJob]:
-        """The jobs at the head of the queue. They stay queued until `finish`."""
-        rows = await self._database.read("jobs/pending", index=index, limit=limit)
+    async def pending(self, index: str, limit: int, only_urgent: bool = False) -> list[IndexJob]:
+        """The jobs at the head of the queue. They stay queued until `finish`.
+
+        All are urgent but those of commits, tickets and messages that have just been imported.
+        """
+        before = times.now() + 2 * PAGE_DELAY if only_urgent else FOREVER
+        rows = await self._database.read("jobs/pending", index=index, limit=limit, before=before)
         return [IndexJob.of(row["job"]) for row in rows]
 
     async def claim(self, index: str, holder: str, skip: int, limit: int) -> list[IndexJob]:

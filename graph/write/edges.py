@@ -89,7 +89,9 @@ async def refold(write: Write) -> dict[str, Folded]:
     for evidence in pending.values():
         folded[evidence.relationship_id].evidence.append(evidence)
     new = {id_ for id_, one in pending.items() if not write.without_edges.isdisjoint((one.from_id, one.to_id))}
+    new |= write.unstored_evidence
     write.without_edges.clear()
+    write.unstored_evidence.clear()
     await write.load(id_ for fact in facts.values() for id_ in (fact.from_id, fact.to_id))
 
     changes = _Changes()

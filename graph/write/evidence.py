@@ -168,6 +168,7 @@ async def write_assertions(write: Write, assertions: Sequence[Assertion]) -> lis
     old = {evidence.id: evidence for evidence in await write.read_evidence("write/evidence_by_id", made)}
     # A caller can revive rejected evidence by asserting it again. An import cannot, since it only repeats itself.
     revive = {id_ for id_, one in old.items() if one.retracted_at and (write.strict or not one.rejected)}
+    write.unstored_evidence.update(made.keys() - old.keys())
     added = made.keys() - old.keys() | revive
     for id_ in added:
         write.save_evidence(made[id_])

@@ -63,6 +63,7 @@ class Write:
     dirty: bool = False  # There is something to commit, even if no reader would see a change.
 
     without_edges: set[str] = field(default_factory=set)  # Entities so new that no stored evidence names them.
+    unstored_evidence: set[str] = field(default_factory=set)  # Pending evidence that was looked for, and is new.
     # Entities that the actor is deciding on, so no rule's decision is recorded.
     by_hand: set[str] = field(default_factory=set)
     pending: PendingWork = field(default_factory=PendingWork)

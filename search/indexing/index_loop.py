@@ -31,6 +31,7 @@ class Pacing:
     longest_job_retry: float = 600.0  # For a job that a working engine refuses.
     give_way: float = 20.0  # The longest that embedding pauses for keyword work between two of its batches.
     check: float = 10.0  # Between two looks at whether an index has been wiped, or needs maintenance.
+    put_off: float = 60.0  # The longest that a large import holds back each batch of its commits, tickets or messages.
     gather: float = 1.0  # Between two batches that are not full.
 
     def retry(self, failures: int, longest: float) -> float:
@@ -166,17 +167,24 @@ class IndexLoop:
                 return
 
     async def _work(self) -> None:
+        put_off_until = time.monotonic() + self._pacing.put_off
         while True:
             await self._backfill.run()
             await self._give_way()
             await self._gather()
             size = self._index.batch_chunks if self._index else 1000
-            jobs = await self._next_jobs(size)
+            only_urgent = self._queue.is_filling and not self.hurried.is_set() and time.monotonic() < put_off_until
+            jobs = await self._next_jobs(size, only_urgent)
+            if not jobs and only_urgent and await self._next_jobs(1):
+                await asyncio.sleep(self._pacing.poll)
+                continue
             if not jobs:
                 return
             self.hurried.clear()
             await self._settle(jobs)
             self._caught_up_at = time.monotonic() if sum(max(job.chunks, 1) for job in jobs) < size else -math.inf
+            if not only_urgent:
+                put_off_until = time.monotonic() + self._pacing.put_off
             self._recovered()
 
     async def _gather(self) -> None:
@@ -197,15 +205,15 @@ class IndexLoop:
                 return
             await asyncio.sleep(0.05)
 
-    async def _next_jobs(self, chunks: int) -> list[IndexJob]:
+    async def _next_jobs(self, chunks: int, only_urgent: bool = False) -> list[IndexJob]:
         """The longest-waiting jobs, up to about this many chunks, leaving out refused ones that are not yet due."""
         limit = chunks + len(self._refused)
-        pending = await self._queue.pending(self._name, limit)
-        if not pending:
+        pending = await self._queue.pending(self._name, limit, only_urgent)
+        if not pending and not only_urgent:
             self._refused.clear()
-        elif not any(map(self._is_due, pending)):  # Newer jobs may be waiting behind these.
+        elif pending and not any(map(self._is_due, pending)):  # Newer jobs may be waiting behind these.
             await self._queue.postpone(pending)
-            pending = await self._queue.pending(self._name, limit)
+            pending = await self._queue.pending(self._name, limit, only_urgent)
         jobs = []
         for job in pending:
             if chunks > 0 and self._is_due(job):

@@ -4,6 +4,7 @@ import asyncio
 import time
 from collections.abc import Collection, Mapping
 from contextlib import suppress
+from dataclasses import replace
 
 from graph.model.errors import Unavailable
 from graph.state.index_jobs import DENSE, MENTIONS, REEMBEDDING, IndexQueue
@@ -22,11 +23,25 @@ def rest_after(asked: float) -> float:
 
 
 class Indexer:
-    def __init__(self, queue: IndexQueue, indexes: Mapping[str, Index | Worker | None], pacing: Pacing) -> None:
-        """An index that is None has no engine: its jobs are cleared, so that they do not count as backlog."""
+    def __init__(
+        self,
+        queue: IndexQueue,
+        indexes: Mapping[str, Index | Worker | None],
+        pacing: Pacing,
+        in_spare_time: Collection[str] = (),
+    ) -> None:
+        """An index that is None has no engine: its jobs are cleared, so that they do not count as backlog.
+
+        Those `in_spare_time` run at low priority, so they give way to nothing.
+        """
         self._queue = queue
         self._pacing = pacing
-        self._loops = {name: IndexLoop(queue, name, index, pacing) for name, index in indexes.items()}
+        self._loops = {
+            name: IndexLoop(
+                queue, name, index, replace(pacing, give_way=0, put_off=0) if name in in_spare_time else pacing
+            )
+            for name, index in indexes.items()
+        }
         self._written = asyncio.Event()
         for patient in self._loops.keys() & LAST:
             sooner = (loop for name, loop in self._loops.items() if name not in LAST[LAST.index(patient) :])

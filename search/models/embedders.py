@@ -12,7 +12,15 @@ import onnxruntime  # type: ignore[import-untyped]
 from search.filters import digest
 from search.models.downloads import PinnedModel, fetch
 from search.models.local.card import ONNX_FILES, TOKENIZER
-from search.models.local.network import MINILM, Network, each, locate, naming_the_cause, thread_pool
+from search.models.local.network import (
+    HAS_THREAD_PRIORITY,
+    MINILM,
+    Network,
+    each,
+    locate,
+    naming_the_cause,
+    thread_pool,
+)
 from search.text.tokens import Tokenizer
 
 CHUNK_TOKENS = 256  # What MiniLM reads of a chunk, title and section label included.
@@ -51,6 +59,7 @@ class Embedder(Protocol):
     version: str
     choice: Choice
     batch_chunks: int  # A second or two of work, after which embedding can give way to keyword indexing.
+    uses_spare_time: bool = False  # It embeds documents at low priority, and so need not give way.
 
     async def embed_documents(self, texts: Sequence[str]) -> list[list[float]]: ...
     async def embed_queries(self, texts: Sequence[str]) -> list[list[float]]: ...
@@ -70,6 +79,7 @@ class LocalEmbedder(Embedder):
     """A sentence-transformers model on the CPU. Queries have threads of their own, so none waits behind indexing."""
 
     batch_chunks = 96
+    uses_spare_time = HAS_THREAD_PRIORITY
 
     def __init__(self, cache_dir: Path, choice: Choice) -> None:
         self.choice = choice
@@ -92,7 +102,8 @@ class LocalEmbedder(Embedder):
             raise ValueError(f"it has {self.dimensions} dimensions, not {choice.dimensions}")
         made = self._network.fingerprint, pooling, self._prefixes, self._lower_case, self.max_tokens, self.dimensions
         self.version = f"int8-{MINILM.files[ONNX_FILES[0]][:8]}" if choice == DEFAULT else digest(repr(made))[:12]
-        self._indexing, self._querying = thread_pool("embed-documents"), thread_pool("embed-queries")
+        self._indexing = thread_pool("embed-documents", in_background=True)
+        self._querying = thread_pool("embed-queries")
 
     @classmethod
     def load(cls, cache_dir: Path, choice: Choice = DEFAULT) -> Self:

@@ -7,7 +7,7 @@ import subprocess
 import sys
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import TypeVar
 
@@ -26,6 +26,8 @@ log = logging.getLogger(__name__)
 T = TypeVar("T")
 
 MAX_THREADS = 8  # For each pool. Every running thread holds a few tens of megabytes.
+HAS_THREAD_PRIORITY = sys.platform == "linux"  # Elsewhere, `nice` is for the whole process.
+BACKGROUND_NICENESS = 15
 CHARACTERS_PER_TOKEN = 64  # More than any text needs. What lies beyond is cut before it is tokenised.
 CONVERSION = 2  # Raise it when `bert.py` changes what it makes.
 CONVERSION_SECONDS = 900
@@ -71,8 +73,14 @@ def _needed(listed: Sequence[str]) -> list[str]:
     return [name for name in wanted if name in listed]
 
 
-def thread_pool(name: str) -> ThreadPoolExecutor:
-    return ThreadPoolExecutor(min(os.cpu_count() or 1, MAX_THREADS), name)
+def thread_pool(name: str, in_background: bool = False) -> ThreadPoolExecutor:
+    threads = min(os.cpu_count() or 1, MAX_THREADS)
+    return ThreadPoolExecutor(threads, name, _lower_priority if in_background and HAS_THREAD_PRIORITY else None)
+
+
+def _lower_priority() -> None:
+    with suppress(OSError):
+        os.nice(BACKGROUND_NICENESS)
 
 
 class Network:

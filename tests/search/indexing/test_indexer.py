@@ -2,10 +2,11 @@ import asyncio
 
 import pytest
 
-from graph.model.drafts import Removal
+from graph.model.drafts import Batch, Removal
 from graph.model.errors import Unavailable
 from graph.state.index_jobs import DENSE, KEYWORD, MENTIONS, SPARSE
 from search.filters import visible
+from tests.search.installation import until
 from tests.search.samples import doc, entity_ids, thing
 
 
@@ -141,3 +142,19 @@ async def test_an_index_waits_for_whoever_holds_its_lease(workspace):
 
 async def test_health_names_each_engine(search_stack, engines):
     assert await search_stack.health() == {"qdrant": True} | ({"meilisearch": True} if engines.meilisearch_url else {})
+
+
+async def test_a_large_import_has_its_pages_indexed_at_once_and_its_tickets_when_it_ends(workspace):
+    batch = Batch([doc("Guide", "The narwhal guide."), doc("Bug", "A narwhal bug.", type="ticket")], origin="tracker")
+
+    async def found():
+        return await indexed(workspace, "narwhal")
+
+    async def has_both():
+        return len(await found()) == 2
+
+    with workspace.graph.jobs.during_bulk_write():
+        guide, _ = (await workspace.graph.write(workspace.scope, batch)).documents
+        await until(found)
+        assert await found() == [guide.id]
+    await until(has_both)
