@@ -52,7 +52,12 @@ def small_writes() -> Iterator[Figure]:
         folder = Path(scratch) / "data"
         with running(folder, SETTINGS) as gateway:
             client = Client(gateway.url)
-            ways = {name: lambda _, n=n: writes.rate(client, n) for name, n in (("one", 1), ("many", CLIENTS))}
+
+            def spell(clients: int) -> float:
+                gateway.wait_until_indexed()  # Or it would pay for the spell before.
+                return writes.rate(client, clients)
+
+            ways = {"one": lambda _: spell(1), "many": lambda _: spell(CLIENTS)}
             rates = interleaved(ways, range(1 + SPELLS), 1)
             yield Figure(
                 f"writes from {CLIENTS} clients", "one client", *map(median, reversed(rates.values())), 5, "/s"

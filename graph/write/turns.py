@@ -15,6 +15,8 @@ from graph.write.preparation import Prepared
 
 SMALL_WRITE = 20  # Documents.
 GROUP_DOCUMENTS = 200
+CROWD = 6  # Callers at once.
+GATHER_SECONDS = 0.06
 CALLER_SECONDS = 3.0  # For this long after a caller's write, another is expected.
 
 Commit = Callable[[Sequence[tuple[Scope, Prepared]]], Awaitable[list[WriteResult]]]
@@ -57,7 +59,7 @@ class Turns:
         return any(at > recent for name, at in self._called_at.items() if workspace in (None, name))
 
     async def write_grouped(self, scope: Scope, prepared: Prepared) -> WriteResult:
-        """A strict write that shares its transaction with whichever others are waiting. It never waits for more."""
+        """A strict write that shares its transaction with whichever others are waiting."""
         if scope.workspace not in self._waiting:
             self._waiting[scope.workspace] = []
             task = asyncio.create_task(self._serve(scope.workspace), context=contextvars.Context())
@@ -71,7 +73,10 @@ class Turns:
         try:
             while waiting:
                 async with self.lock(workspace):
-                    await self._settle(_take_group(waiting))
+                    group, started = _take_group(waiting), time.monotonic()
+                    await self._settle(group)
+                if (callers := len(group) + len(waiting)) >= CROWD:
+                    await _gather(waiting, callers, min(time.monotonic() - started, GATHER_SECONDS))
         finally:
             for one in self._waiting.pop(workspace):
                 one.result.cancel()
@@ -105,6 +110,13 @@ class Turns:
             one.result.add_done_callback(lambda _: all(each.result.cancelled() for each in group) and task.cancel())
         await asyncio.wait([task])
         return [] if task.cancelled() else task.result()
+
+
+async def _gather(waiting: Sequence[_Waiting], callers: int, seconds: float) -> None:
+    """Lets those just answered write again. Otherwise a crowd splits in two halves, each with a transaction's cost."""
+    deadline = time.monotonic() + seconds
+    while len(waiting) < callers and time.monotonic() < deadline:  # noqa: ASYNC110
+        await asyncio.sleep(0.002)
 
 
 def _take_group(waiting: list[_Waiting]) -> list[_Waiting]:

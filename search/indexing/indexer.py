@@ -7,7 +7,7 @@ from contextlib import suppress
 from dataclasses import replace
 
 from graph.model.errors import Unavailable
-from graph.state.index_jobs import DENSE, MENTIONS, REEMBEDDING, IndexQueue
+from graph.state.index_jobs import DENSE, MENTIONS, REEMBEDDING, SPARSE, IndexQueue
 from search.engines.indexes import Index, Worker
 from search.indexing.index_loop import IndexLoop, Pacing
 
@@ -36,12 +36,9 @@ class Indexer:
         """
         self._queue = queue
         self._pacing = pacing
-        self._loops = {
-            name: IndexLoop(
-                queue, name, index, replace(pacing, give_way=0, put_off=0) if name in in_spare_time else pacing
-            )
-            for name, index in indexes.items()
-        }
+        own = {SPARSE: replace(pacing, put_off=0)}  # It is cheap, and alone makes text searchable.
+        own |= dict.fromkeys(in_spare_time, replace(pacing, give_way=0, put_off=0))
+        self._loops = {name: IndexLoop(queue, name, index, own.get(name, pacing)) for name, index in indexes.items()}
         self._written = asyncio.Event()
         for patient in self._loops.keys() & LAST:
             sooner = (loop for name, loop in self._loops.items() if name not in LAST[LAST.index(patient) :])

@@ -70,6 +70,8 @@ class _Reader:
 
     def items(self) -> Iterator[Item]:
         yield from self._survey()
+        self._said.clear()
+        self._namesakes.clear()
         if self._unknown:
             names = ", ".join(name[:60] for name, _ in self._unknown.most_common(SHOWN_FIELDS))
             yield Problem(f"fields that the format lacks were kept as metadata: {names}")

@@ -53,6 +53,19 @@ async def test_waiting_writes_share_a_commit_and_keep_their_own_outcomes_and_cha
     assert [one["id"] for one in orjson.loads(by_cy["entries_json"])] == [ws.id(documents["cy"])]
 
 
+async def test_a_crowd_that_keeps_writing_comes_to_share_each_commit(ws, commits):
+    async def keep_writing(caller):
+        for number in range(4):
+            await ws.graph.write_prepared(ws.scope, prepared[caller, number], strict=True)
+            await asyncio.sleep(0)
+
+    prepared = {(c, n): ws.graph.prepare(Batch([doc(f"note {c} {n}")])) for c in range(8) for n in range(4)}
+    first = asyncio.create_task(keep_writing(0))
+    await asyncio.sleep(0.002)
+    await asyncio.gather(first, *map(keep_writing, range(1, 8)))
+    assert len(commits) <= 5 and len(await changes(ws)) == 32
+
+
 async def test_a_bad_write_fails_alone(ws):
     documents = [doc("a"), doc("b"), doc("bad", type="no such type"), doc("c")]
     assert await at_once(ws, *(({}, one) for one in documents)) == ["added", "added", InvalidInput, "added"]

@@ -1,6 +1,5 @@
 """Qdrant Edge's vector index, which another process builds on a copy of the shard."""
 
-
 import numpy as np
 import psutil
 import pytest

@@ -5,6 +5,7 @@ import pytest
 from graph.model.drafts import Batch, Removal
 from graph.model.errors import Unavailable
 from graph.state.index_jobs import DENSE, KEYWORD, MENTIONS, SPARSE
+from search.engines.meili import KeywordQuery
 from search.filters import visible
 from tests.search.installation import until
 from tests.search.samples import doc, entity_ids, thing
@@ -144,17 +145,19 @@ async def test_health_names_each_engine(search_stack, engines):
     assert await search_stack.health() == {"qdrant": True} | ({"meilisearch": True} if engines.meilisearch_url else {})
 
 
-async def test_a_large_import_has_its_pages_indexed_at_once_and_its_tickets_when_it_ends(workspace):
+async def test_during_a_large_import_its_tickets_are_in_bm25_and_wait_for_meilisearch(workspace, meilisearch):
     batch = Batch([doc("Guide", "The narwhal guide."), doc("Bug", "A narwhal bug.", type="ticket")], origin="tracker")
+    keyword = workspace.stack.searcher.retrievers.keyword
 
-    async def found():
-        return await indexed(workspace, "narwhal")
+    async def by_keyword():
+        return entity_ids((await keyword.search([KeywordQuery("narwhal")], visible(workspace.scope), 10))[0])
 
-    async def has_both():
-        return len(await found()) == 2
+    async def has_both(find):
+        return len(await find()) == 2
 
     with workspace.graph.jobs.during_bulk_write():
         guide, _ = (await workspace.graph.write(workspace.scope, batch)).documents
-        await until(found)
-        assert await found() == [guide.id]
-    await until(has_both)
+        await until(lambda: has_both(lambda: indexed(workspace, "narwhal")))
+        await until(by_keyword)
+        assert await by_keyword() == [guide.id]
+    await until(lambda: has_both(by_keyword))
