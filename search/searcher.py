@@ -148,8 +148,7 @@ async def _fuse(search: SearchState) -> None:
 
 async def _score(search: SearchState) -> None:
     for signal in SIGNALS:
-        with search.stages.timed("hydrate"):
-            await confirmation.confirm_best(search, signal.reads(search))
+        await confirmation.confirm_best(search, signal.reads(search))
         added = await signal.add(search)
         search.scores = fusion.combined(search.scores, added)
         search.parts[signal.part] = fusion.combined(search.parts.get(signal.part, {}), added)

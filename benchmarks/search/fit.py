@@ -47,7 +47,7 @@ LEAST_WEIGHT = 0.01
 SMALL_WORKSPACES = (5, 15, 60)  # Documents. The judgement must hold where little has been imported, too.
 # Of the answerable questions, those that may get no hits: in a small workspace, where a few weak hits are soon read,
 # and in a whole one.
-LOST_SHARES = 0.004, 0.014
+LOST_SHARES = 0.004, 0.011
 
 
 @dataclass(frozen=True)

@@ -93,6 +93,8 @@ class Shards:
         with closing(_load(build.copy)) as copy:
             for line in build.missed:
                 self._perform(copy, orjson.loads(line))
+            if copy.count(edge.CountRequest()) != self._open[name].count(edge.CountRequest()):
+                raise OSError("its copy does not have the same points")
         self._open.pop(name).close()
         build.install()
         self._end_build(name)
@@ -125,23 +127,7 @@ class Shards:
                 rows = [(UUID(str(r.id)).hex, r.vector[name] if request["vectors"] else [], r.payload) for r in page[0]]
                 return rows, page[1] and UUID(str(page[1])).hex
             case "nearest":
-                corpus, vector = request["corpus"], request["vector"]
-                asked = set(vector["indices"]) if request["with_terms"] else set()
-                where = _filter(request["where"])
-                if corpus is None:
-                    is_narrow = _estimate(shard, where) < WIDE_SHARE * shard.info().points_count
-                    params = edge.SearchParams(hnsw_ef=HNSW_CANDIDATES, exact=is_narrow)
-                else:
-                    params = edge.SearchParams(idf=edge.IdfParams(_filter(corpus)))
-                query = edge.QueryRequest(
-                    limit=request["limit"],
-                    query=edge.Query.Nearest(_vector(vector), using=name),
-                    filter=where,
-                    params=params,
-                    with_payload=["entity_id", "chunk_id"],
-                    with_vector=bool(asked),
-                )
-                return [_scored(point, name, asked) for point in shard.query(query)]
+                return _nearest(shard, name, request)
             case "count":
                 where = _filter(request["where"])
                 estimate = _estimate(shard, where)
@@ -189,6 +175,29 @@ class Shards:
         shard.flush()
         shard.close()
         draft.rename(path)
+
+
+def _nearest(shard: edge.EdgeShard, name: str, request: Json) -> list[tuple[object, ...]]:
+    corpus, vector, where = request["corpus"], request["vector"], _filter(request["where"])
+    asked = set(vector["indices"]) if request["with_terms"] else set()
+
+    def find(params: edge.SearchParams) -> list[tuple[object, ...]]:
+        query = edge.QueryRequest(
+            limit=request["limit"],
+            query=edge.Query.Nearest(_vector(vector), using=name),
+            filter=where,
+            params=params,
+            with_payload=["entity_id", "chunk_id"],
+            with_vector=bool(asked),
+        )
+        return [_scored(point, name, asked) for point in shard.query(query)]
+
+    if corpus is not None:
+        return find(edge.SearchParams(idf=edge.IdfParams(_filter(corpus))))
+    info = shard.info()
+    is_wide = info.indexed_vectors_count and _estimate(shard, where) >= WIDE_SHARE * info.points_count
+    found = find(edge.SearchParams(hnsw_ef=HNSW_CANDIDATES)) if is_wide else []
+    return found if len(found) == request["limit"] else find(edge.SearchParams(exact=True))
 
 
 def _estimate(shard: edge.EdgeShard, where: edge.Filter) -> int:
@@ -244,9 +253,11 @@ def main(folder: str, layout: str) -> None:
             for line in sys.stdin.buffer:
                 if line.endswith(b"\n"):  # Otherwise the parent died while writing it.
                     request = orjson.loads(line)
-                    output.write(orjson.dumps(shards.answer(request), option=orjson.OPT_APPEND_NEWLINE))
+                    answer = shards.answer(request)
+                    output.write(orjson.dumps(answer, option=orjson.OPT_APPEND_NEWLINE))
                     output.flush()
-                    shards.keep_indexed(request, line)
+                    if "result" in answer:
+                        shards.keep_indexed(request, line)
     except BrokenPipeError:
         pass  # The parent died while waiting for an answer.
     finally:

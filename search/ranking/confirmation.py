@@ -23,7 +23,8 @@ def shortlist(rankings: fusion.Rankings) -> list[str]:
 async def confirm_best(search: SearchState, count: int) -> None:
     """Until so many of the best are all confirmed."""
     while unconfirmed := [id for id in fusion.best(search.scores, count) if id not in search.confirmed]:
-        await confirm(search, unconfirmed)
+        with search.stages.timed("hydrate"):
+            await confirm(search, unconfirmed)
 
 
 async def confirm(search: SearchState, ids: Sequence[str]) -> None:

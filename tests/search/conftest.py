@@ -37,3 +37,9 @@ def dead_url():
 @pytest.fixture
 def workspace(graph, search_stack, scope):
     return Workspace(graph, search_stack, scope)
+
+
+@pytest.fixture
+def meilisearch(engines):
+    if not engines.meilisearch_url:
+        pytest.skip("this platform has no Meilisearch")

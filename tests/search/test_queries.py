@@ -61,12 +61,6 @@ def either(request, office):
     return Workspace(office.graph, replace(office.stack, searcher=searcher), office.scope)
 
 
-@pytest.fixture
-def meilisearch(engines):
-    if not engines.meilisearch_url:
-        pytest.skip("this platform has no Meilisearch")
-
-
 @pytest.mark.parametrize(
     ("filters", "expected"),
     [

@@ -67,12 +67,6 @@ async def company(graph, search_stack):
     return company
 
 
-@pytest.fixture
-def meilisearch(engines):
-    if not engines.meilisearch_url:
-        pytest.skip("this platform has no Meilisearch")
-
-
 async def test_a_question_finds_its_answer_by_meaning_with_the_chunk_that_holds_it(company):
     hits = (await company.search("how much parental leave do I get")).hits
     assert hits[0].entity.name == "New Baby"
