@@ -48,7 +48,7 @@ from graph.write.propagation import propagate
 from graph.write.review.corrections import retract_records
 from graph.write.sql_rows import drop_rows, rows_gone
 from graph.write.transaction import Write, lock
-from graph.write.turns import CROWD, SMALL_WRITE, Turns, can_be_grouped
+from graph.write.turns import SMALL_WRITE, Turns, can_be_grouped
 
 T = TypeVar("T")
 
@@ -169,8 +169,7 @@ class Graph:
             return await self.transact(scope, lambda write: write_batch(write, prepared, self._chunker), strict)
 
     async def _write_together(self, group: Sequence[tuple[Scope, Prepared]]) -> list[WriteResult]:
-        with self.jobs.during_bulk_write() if len(group) >= CROWD else nullcontext():
-            return await self._transact(group[0][0], lambda write: write_together(write, group, self._chunker), True)
+        return await self._transact(group[0][0], lambda write: write_together(write, group, self._chunker), True)
 
     async def rehearse(self, batches: Sequence[Batch]) -> None:
         """Writes these to a workspace that never comes to exist, so that Neo4j plans the statements."""

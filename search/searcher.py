@@ -139,6 +139,9 @@ async def _fuse(search: SearchState) -> None:
         ids = {*confirmation.shortlist(offered), *search.named.weights}
         texts = proximity.to_read(one for one in chunks if one.entity_id in ids)
         search.rankings = await records.confirm(offered, ids, texts)
+        if any(known.is_waiting for known in records.standing.values()):  # Others may rank low only for that reason.
+            ids |= {match.entity_id for matches in offered.values() for match in matches}
+            search.rankings = await records.confirm(offered, ids, proximity.to_read(chunks))
     search.matches = fusion.fuse(search.rankings, search.words, records.standing, search.tuning.weights)
     search.confirmed = ids & (records.standing.keys() | search.named.weights.keys())
     records.show({id: chunk for id in search.confirmed if (chunk := search.passage(id).chunk_id)})
@@ -148,7 +151,7 @@ async def _fuse(search: SearchState) -> None:
 
 async def _score(search: SearchState) -> None:
     for signal in SIGNALS:
-        await confirmation.confirm_best(search, signal.reads(search))
+        await confirmation.confirm_best(search, signal.reads)
         added = await signal.add(search)
         search.scores = fusion.combined(search.scores, added)
         search.parts[signal.part] = fusion.combined(search.parts.get(signal.part, {}), added)

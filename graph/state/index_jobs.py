@@ -135,7 +135,7 @@ class IndexQueue:
 
         All are urgent but those of commits, tickets and messages that have just been imported.
         """
-        before = times.now() + 2 * PAGE_DELAY if only_urgent else FOREVER
+        before = times.now() + 2 * PAGE_DELAY if only_urgent else FOREVER + 1  # A claimed job is at FOREVER.
         rows = await self._database.read("jobs/pending", index=index, limit=limit, before=before)
         return [IndexJob.of(row["job"]) for row in rows]
 

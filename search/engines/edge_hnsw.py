@@ -41,7 +41,7 @@ class Build:
     def __init__(self, path: Path, vector: str, dimensions: int) -> None:
         """The shard must be flushed, and take no write until this returns. Raises OSError if there is no room."""
         self._path, self.copy = path, _copy_of(path)
-        self.missed: list[bytes] = []  # The requests that have written to the shard since.
+        self.missed: list[bytes] = []  # The requests that have stored points in the shard since.
         size = sum(one.stat().st_size for one in path.rglob("*"))
         if shutil.disk_usage(path).free < COPIES * size:
             raise OSError(f"it needs {COPIES * size // 10**6} MB of free space")

@@ -49,7 +49,10 @@ class Shards:
         except Exception as error:  # Edge raises nothing more precise.
             return {"unavailable": f"cannot open {self._folder / request['collection']}: {error}"}
         try:
-            return {"result": self._perform(shard, request)}
+            result = self._perform(shard, request)
+            if request["operation"] in WRITES:
+                shard.flush()
+            return {"result": result}
         except Exception as error:
             return {"unavailable" if "os error" in str(error) else "refused": str(error)}
 
@@ -61,8 +64,8 @@ class Shards:
         build = self._builds.get(name)
         if request["operation"] in WRITES:
             self._written_at[name] = time.monotonic()
-            if build:
-                build.missed.append(line)
+        if build and request["operation"] == "upsert":
+            build.missed.append(line)
         try:
             if build is None and self._needs_index(name):
                 self._builds[name] = edge_hnsw.Build(self._folder / name, self._layout["vector"], request["dimensions"])
@@ -93,6 +96,7 @@ class Shards:
         with closing(_load(build.copy)) as copy:
             for line in build.missed:
                 self._perform(copy, orjson.loads(line))
+            copy.flush()
             if copy.count(edge.CountRequest()) != self._open[name].count(edge.CountRequest()):
                 raise OSError("its copy does not have the same points")
         self._open.pop(name).close()
@@ -111,10 +115,11 @@ class Shards:
             case "upsert":
                 points = [edge.Point(UUID(id), {name: _vector(v)}, payload) for id, v, payload in request["points"]]
                 shard.update(edge.UpdateOperation.upsert_points(points))
-                shard.flush()
             case "delete":
-                shard.update(edge.UpdateOperation.delete_points_by_filter(_filter(request["where"], request["keep"])))
-                shard.flush()
+                where = _filter(request["where"], request["keep"])
+                if request["collection"] in self._builds and shard.count(edge.CountRequest(filter=where)):
+                    self._end_build(request["collection"])  # What is erased must not stay in its copy.
+                shard.update(edge.UpdateOperation.delete_points_by_filter(where))
             case "scan":
                 scroll = edge.ScrollRequest(
                     offset=request["start"] and UUID(request["start"]),

@@ -16,7 +16,7 @@ from search.filters import AnyOf, Clause
 from search.ranking.expansion import FULL_SCORE, Offer
 from search.ranking.hydration import Hydration
 from search.results import Bridge
-from search.text.terms import text_terms
+from search.text.terms import text_terms, text_vector
 from search.text.words import STOP_WORDS
 
 RANK_OFFSET = 2
@@ -58,7 +58,7 @@ class Bridges:
     async def offers(
         self, query: str, seeds: Mapping[str, float], where: Sequence[Clause], records: Hydration
     ) -> list[Offer]:
-        asked = text_terms(query)
+        asked = frozenset(text_vector(query))
         if len(asked) < FEWEST_TERMS:
             return []
         found = await asyncio.gather(*(self._candidates(seed, asked, where, records) for seed in seeds))
@@ -80,7 +80,7 @@ class Bridges:
         if (shown := await records.shown_passage(seed)) is None:
             return (), []
         own, text = text_terms(shown[0]), shown[1]
-        unsaid = asked - own - text_terms(text)
+        unsaid = asked.difference(text_vector(f"{shown[0]}\n{text}"))
         found = ((name, text_terms(name)) for name in names_in(text, self._everyday))
         names = {name: terms for name, terms in found if terms - asked and terms - own}
         if not (unsaid and names):

@@ -1,7 +1,7 @@
 """Confirms candidates in Neo4j as they come within reach of the page. Most never do, and so are never read."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping, Sequence
 
 from search.engines.indexes import Match
 from search.filters import AnyOf
@@ -9,6 +9,8 @@ from search.ranking import fusion
 from search.ranking.state import SearchState
 
 SHORTLIST = 24  # Entities that are read before the text is scored. The rest are scored by what the indexes say.
+
+Adding = Callable[[SearchState], Mapping[str, float]]
 
 
 def shortlist(rankings: fusion.Rankings) -> list[str]:
@@ -20,11 +22,14 @@ def shortlist(rankings: fusion.Rankings) -> list[str]:
     return fusion.best(worth, SHORTLIST)
 
 
-async def confirm_best(search: SearchState, count: int) -> None:
-    """Until so many of the best are all confirmed."""
-    while unconfirmed := [id for id in fusion.best(search.scores, count) if id not in search.confirmed]:
+async def confirm_best(search: SearchState, count: int, adding: Adding = lambda _: {}) -> None:
+    """Until so many of the best are all confirmed, once what depends on their confirmation is added to the scores."""
+    while count:
+        best = fusion.best(fusion.combined(search.scores, adding(search)), max(count, SHORTLIST))
+        if search.confirmed.issuperset(best[:count]):
+            return
         with search.stages.timed("hydrate"):
-            await confirm(search, unconfirmed)
+            await confirm(search, best)
 
 
 async def confirm(search: SearchState, ids: Sequence[str]) -> None:

@@ -5,7 +5,7 @@ from collections.abc import Awaitable, Callable, Mapping
 from typing import Literal, NamedTuple
 
 from graph.model.records import DocumentRecord
-from search.ranking import copies, currency, promotion
+from search.ranking import confirmation, copies, currency, promotion
 from search.ranking.gains import Gain
 from search.ranking.reranking import CANDIDATES, LOADING_SECONDS, rerank
 from search.ranking.state import SearchState
@@ -18,7 +18,7 @@ Scores = Mapping[str, float]  # By entity id.
 class Signal(NamedTuple):
     part: Literal["text", "name", "rerank", "graph", "feedback"]  # Of a hit's explanation. Several may share one.
     add: Callable[[SearchState], Awaitable[Scores]]
-    reads: Callable[[SearchState], int] = lambda _: 0  # How many of the best must be confirmed before it runs.
+    reads: int = 0  # How many of the best must be confirmed before it runs.
 
 
 async def _text_match(search: SearchState) -> Scores:
@@ -69,6 +69,8 @@ async def _graph(search: SearchState) -> Scores:
 
 
 async def _outdated(search: SearchState) -> Scores:
+    reach = max(copies.COMPARED, len(search.request.seen) + search.first + 1)
+    await confirmation.confirm_best(search, reach, currency.demotions)
     return currency.demotions(search)
 
 
@@ -78,10 +80,10 @@ async def _callers_feedback(search: SearchState) -> Scores:
 
 SIGNALS = (
     Signal("text", _text_match),
-    Signal("name", _named_in_query, lambda _: 1),
-    Signal("rerank", _reranker, lambda _: CANDIDATES),
-    Signal("graph", _graph, lambda _: promotion.TEXT_SEEDS),
-    Signal("text", _outdated, lambda search: max(copies.COMPARED, len(search.request.seen) + search.first + 1)),
+    Signal("name", _named_in_query, 1),
+    Signal("rerank", _reranker, CANDIDATES),
+    Signal("graph", _graph, promotion.TEXT_SEEDS),
+    Signal("text", _outdated),
     Signal("feedback", _callers_feedback),
-    Signal("text", copies.collapse, lambda _: copies.COMPARED),
+    Signal("text", copies.collapse, copies.COMPARED),
 )

@@ -131,6 +131,12 @@ async def test_what_is_current_wins_unless_the_past_is_asked_for(pages, query, f
     assert (await pages.names(query, mode=mode))[0] == first
 
 
+async def test_the_current_page_wins_however_many_outdated_ones_match_better(workspace):
+    old = (doc(f"Badge rule {n}", f"Badge colour rule {n}: badge colour.", state="deprecated") for n in range(40))
+    await workspace.index(*old, doc("Entry", "Wear your badge at the door, whatever its colour, and sign the book."))
+    assert (await workspace.names("badge colour"))[0] == "Entry"
+
+
 async def test_near_copies_are_one_hit_and_the_newest_speaks_for_them(pages):
     first, *rest = (await pages.search("how much may I claim for a hotel")).hits
     assert (first.entity.name, {one.name for one in first.copies}) == ("Travel 2025", {"Travel", "Copy of Travel"})

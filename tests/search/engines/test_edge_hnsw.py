@@ -47,7 +47,7 @@ async def nearest(store, point, *where):
 async def test_writes_during_a_build_are_in_the_indexed_shard(building, tmp_path):
     store, builder = building
     await store.upsert(SPACE, [LATE])
-    await store.delete(SPACE, [AnyOf("entity_id", ("p7",))], [])
+    await store.delete(SPACE, [AnyOf("entity_id", ("p7",))], keep=[POINTS[7].id])
     assert await nearest(store, LATE) == ["p400"]
     builder.resume()
 
@@ -57,12 +57,19 @@ async def test_writes_during_a_build_are_in_the_indexed_shard(building, tmp_path
 
     await until(is_installed)
     assert (await nearest(store, LATE), await nearest(store, POINTS[3])) == (["p400"], ["p3"])
-    assert await nearest(store, POINTS[7]) != ["p7"]
     assert await nearest(store, POINTS[3], AnyOf("entity_id", ("p250",))) == ["p250"]
     await store.close()
     shard = qdrant_edge.EdgeShard.load(str(tmp_path / "space"))
-    assert shard.info().indexed_vectors_count >= len(POINTS) - 1
+    assert shard.info().indexed_vectors_count == len(POINTS)
     shard.close()
+
+
+async def test_deleting_a_point_ends_the_build_whose_copy_has_it(building):
+    store, builder = building
+    builder.resume()
+    await store.delete(SPACE, [AnyOf("entity_id", ("p7",))], keep=[])
+    assert not builder.is_running()
+    assert await nearest(store, POINTS[7]) != ["p7"]
 
 
 async def test_a_build_ends_with_a_killed_worker_and_nothing_is_lost(building, monkeypatch, tmp_path):

@@ -41,3 +41,16 @@ async def test_a_replica_embeds_for_the_holder_of_the_lease_and_no_text_is_embed
         ]
     assert len(model.embedded) == len(set(model.embedded)) == 11
     await site.store.close()
+
+
+async def test_the_holder_does_the_jobs_that_a_replica_took_and_never_handed_in(graph, scope):
+    site = Installation(graph, scope, ServerStore(AsyncQdrantClient(":memory:")))
+    async with site.process("old") as first:
+        await first.drain()
+    await site.write(doc("Page", "walrus"))
+    assert len(await site.queue.claim(DENSE, "a replica that was killed", skip=0, limit=10)) == 1
+    assert len(await site.queue.pending(DENSE, 10)) == 1
+    async with site.process("old") as holder:
+        await holder.drain()
+        assert await holder.find("walrus") == ["Page"]
+    await site.store.close()
