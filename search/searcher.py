@@ -10,6 +10,7 @@ from graph.model.errors import InvalidInput, LimitExceeded
 from graph.model.records import Scope, When
 from graph.read.experts import Expert
 from graph.read.reader import Reader
+from graph.state.index_jobs import DENSE
 from graph.store import Graph
 from search.models.providers.chat import Chat
 from search.query.parser import parse
@@ -126,7 +127,11 @@ async def _retrieve(search: SearchState, reader: Reader, load_classifier: Callab
             vocabulary = classifier.vocabulary
         search.things = named_things(search, sentence, vocabulary)
 
-    search.rankings, _ = await asyncio.gather(by_text(), by_name())
+    search.rankings, _, backlog = await asyncio.gather(by_text(), by_name(), search.graph.jobs.due([DENSE]))
+    if backlog:
+        search.unembedded = await reader.unembedded(
+            {one.entity_id for found in search.rankings.values() for one in found}
+        )
     search.records.remember(search.named.entities.values())
 
 
@@ -136,13 +141,12 @@ async def _fuse(search: SearchState) -> None:
     chunks = fusion.scored_chunks(offered.get("sparse", ()))
     search.words = QueryWords.of(search.query.text, chunks)
     with search.stages.timed("hydrate"):
-        ids = {*confirmation.shortlist(offered), *search.named.weights}
+        ids = {*confirmation.shortlist(offered), *search.named.weights, *search.unembedded}
         texts = proximity.to_read(one for one in chunks if one.entity_id in ids)
         search.rankings = await records.confirm(offered, ids, texts)
-        if any(known.is_waiting for known in records.standing.values()):  # Others may rank low only for that reason.
-            ids |= {match.entity_id for matches in offered.values() for match in matches}
-            search.rankings = await records.confirm(offered, ids, proximity.to_read(chunks))
-    search.matches = fusion.fuse(search.rankings, search.words, records.standing, search.tuning.weights)
+    search.matches = fusion.fuse(
+        search.rankings, search.words, records.standing, search.unembedded, search.tuning.weights
+    )
     search.confirmed = ids & (records.standing.keys() | search.named.weights.keys())
     records.show({id: chunk for id in search.confirmed if (chunk := search.passage(id).chunk_id)})
     if any(match.is_unembedded for match in search.matches.values()):

@@ -1,13 +1,10 @@
 // Of each [entity id, chunk ids], whether a search may show the entity, which of the chunks, and what ranking asks of it.
-WITH EXISTS {
-  MATCH (j:IndexJob) USING INDEX j:IndexJob(index, queued_at) WHERE j.index = 'dense' AND j.queued_at > 0
-} AS is_embedding
 UNWIND $asked AS one
 MATCH (e:Entity {id: one[0]})
 WHERE e.workspace_id = $workspace AND e.canonical_id IS NULL AND e.placeholder IS NULL
   AND @visible(e)
   AND (e.removed_at IS NULL OR e.removed_at > $asOf) AND ($archived OR e.archived_at IS NULL OR e.archived_at > $asOf)
-WITH e, is_embedding, COLLECT {
+WITH e, COLLECT {
   UNWIND one[1] AS id
   MATCH (c:Chunk {id: id})
   WHERE c.document_id = e.id AND CASE
@@ -30,6 +27,5 @@ RETURN collect([
     MATCH (e)<-[r:SUPERSEDES]-(newer)
     WHERE r.retracted_at IS NULL AND @holds(r, $at) AND @visible(r, newer) AND newer.version_id IS NOT NULL
   },
-  'dense' IN COLLECT { WITH e WHERE is_embedding MATCH (j:IndexJob {entity_id: e.id}) RETURN j.index },
   v.occurred_at
 ]) AS standing

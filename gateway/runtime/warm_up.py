@@ -43,10 +43,11 @@ async def _search(services: Services) -> None:
     graph, workspace = services.graph, services.settings.workspace
     scope = Scope(workspace, () if await graph.access.has_credentials(workspace) else None)
     searcher = replace(services.search.searcher, chat=None)
-    _, some = await asyncio.gather(searcher.classifier(), graph.reader(scope).some_text())
+    reader = graph.reader(scope)
+    _, some = await asyncio.gather(searcher.classifier(), reader.some_text())
     if some is None:
         return
     title, text = (" ".join(words(one)[:ASKED_WORDS]) for one in some)
-    await asyncio.gather(boosts(graph.feedback(scope), title, 0), graph.reader(scope).entities([title]))
+    await asyncio.gather(boosts(graph.feedback(scope), title, 0), reader.entities([title]), reader.unembedded([title]))
     for query in (f"{text} or something else entirely", f"who owns {title}"):
         await searcher.search(scope, SearchRequest(query, rerank=False))

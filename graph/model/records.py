@@ -246,7 +246,6 @@ class Standing:
     type: str
     state: str | None
     is_replaced: bool  # Another document supersedes it.
-    is_waiting: bool  # To be embedded.
     occurred_at: int | None = None
 
 

@@ -146,6 +146,10 @@ class Reader(SqlRows):
         """Whether anything that the caller may read has yet to be embedded."""
         return bool(await self._read("read/awaits_embedding"))
 
+    async def unembedded(self, ids: Iterable[str]) -> set[str]:
+        """Those of the entities that wait to be embedded. It does not check who may read them."""
+        return set((await self._read("read/unembedded", ids=list(ids)))[0]["ids"])
+
     async def passage_links(self, chunk_ids: Sequence[str]) -> set[str]:
         """The ids of the facts that these chunks state."""
         return set((await self._read("read/passage_links", ids=list(chunk_ids)))[0]["facts"]) if chunk_ids else set()

@@ -178,9 +178,9 @@ class IndexLoop:
             if not jobs and only_urgent and await self._next_jobs(1):
                 await asyncio.sleep(self._pacing.poll)
                 continue
+            self.hurried.clear()
             if not jobs:
                 return
-            self.hurried.clear()
             await self._settle(jobs)
             self._caught_up_at = time.monotonic() if sum(max(job.chunks, 1) for job in jobs) < size else -math.inf
             if not only_urgent:

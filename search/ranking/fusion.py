@@ -3,7 +3,7 @@
 import math
 import statistics
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Container, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from graph.model.records import Standing
@@ -76,7 +76,11 @@ def scored_chunks(matches: Sequence[Match]) -> list[Match]:
 
 
 def fuse(
-    rankings: Rankings, words: QueryWords, standing: Mapping[str, Standing], weights: Features
+    rankings: Rankings,
+    words: QueryWords,
+    standing: Mapping[str, Standing],
+    unembedded: Container[str],
+    weights: Features,
 ) -> dict[str, TextMatch]:
     """By entity id. Words and meaning count where one passage has both, not where each is in another.
 
@@ -85,7 +89,7 @@ def fuse(
     found: dict[str, TextMatch] = defaultdict(TextMatch)
     for id, passages in _passages(rankings, words).items():
         match, known = found[id], standing.get(id)
-        match.is_unembedded = bool(known and known.is_waiting) and not any(one.nearness for one in passages)
+        match.is_unembedded = known is not None and id in unembedded and not any(one.nearness for one in passages)
         match.passages = passages
         for passage in passages:
             if known and (text := known.texts.get(passage.chunk_id or "")):

@@ -15,7 +15,7 @@ from search.ranking.weights import Features, weighed
 
 TEXT_SEEDS = 5
 NAMED_SEEDS = 10
-BRIDGE_SEEDS = 2
+BRIDGE_SEEDS = 2  # The second only if the query names it.
 CONTENDERS = 3  # The best text matches, which a mere link does not push aside.
 SHORT_QUERY = 4  # Words. A longer one may ask about two things, the second of which is a hop away.
 SECOND_OFFER = 0.5  # What counts of an entity's second best offer. Were all summed, a page that all link to would win.
@@ -51,8 +51,9 @@ async def _by_shared_words(search: SearchState) -> list[Offer]:
     unwanted = search.request.mode == "graph" or search.answers or not search.scores or not search.tuning.graph_hops
     if unwanted or "qdrant_sparse" in search.stages.degraded:
         return []
-    seeds = {id: search.scores[id] for id in fusion.best(search.scores, BRIDGE_SEEDS)}
-    if (first := next(iter(seeds))) in search.named.whole and len(search.query.words) >= lookalikes.FEWEST_WORDS:
+    first, *others = fusion.best(search.scores, BRIDGE_SEEDS)
+    seeds = {id: search.scores[id] for id in (first, *(id for id in others if id in search.named.written))}
+    if first in search.named.whole and len(search.query.words) >= lookalikes.FEWEST_WORDS:
         work = lookalikes.offers(search, first)
     else:
         bridges = Bridges(search.retrievers.sparse, search.everyday)

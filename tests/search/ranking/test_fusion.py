@@ -11,8 +11,8 @@ from search.text.terms import query_terms
 
 def fused(rankings, waiting=()):
     ids = {match.entity_id for matches in rankings.values() for match in matches}
-    standing = {id: Standing(id, {}, 2, "doc", None, False, id in waiting) for id in ids}
-    return fuse(rankings, QueryWords(), standing, WEIGHTS)
+    standing = {id: Standing(id, {}, 2, "doc", None, False) for id in ids}
+    return fuse(rankings, QueryWords(), standing, waiting, WEIGHTS)
 
 
 def scores(rankings, **options):
