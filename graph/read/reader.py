@@ -44,6 +44,11 @@ def _among_chunks(ids: Collection[str], version_id: str, count: int) -> Iterator
     return islice((one for index in range(count) if (one := chunk_id(version_id, index)) in ids), len(ids))
 
 
+def _first_two_words(key: str) -> str:
+    """Of a phrase's key, which starts with a space. Empty for a phrase of one word, and for any other key."""
+    return " ".join(key.split(" ")[1:3]) if key.startswith(" ") and key.count(" ") > 1 else ""
+
+
 class Reader(SqlRows):
     async def entities(self, ids: Iterable[str]) -> dict[str, EntityRecord]:
         """By the id asked for, which may be that of an entity since merged into the one returned."""
@@ -186,7 +191,7 @@ class Reader(SqlRows):
         """The holders of each alias key, best first. With `as_of`, also those that were removed after it."""
         by_start = defaultdict(list)
         for key in dict.fromkeys(keys):
-            by_start[" ".join(key.split(" ")[1:3]) if key.startswith(" ") and key.count(" ") > 1 else ""].append(key)
+            by_start[_first_two_words(key)].append(key)
         rows = await self._read(
             "read/match_aliases", keys=list(by_start.items()), type=type, limit=per_key, scan=ALIAS_SCAN, asOf=as_of
         )

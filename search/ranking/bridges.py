@@ -69,8 +69,8 @@ class Bridges:
             sharers = Counter(name for _, name in bridged)
             for rank, (match, name) in enumerate(bridged[:KEPT]):
                 strength = min(score, FULL_SCORE) * RANK_OFFSET / (RANK_OFFSET + rank)
-                merits = {"bridge_rarity": 1 / sharers[name]}
-                offers.append(Offer(match.entity_id, "bridge", strength, seed, (), Bridge(name, seed), match, merits))
+                rarity = 1 / sharers[name]
+                offers.append(Offer(match.entity_id, "bridge", strength, seed, (), Bridge(name, seed), match, rarity))
         return offers
 
     async def _candidates(

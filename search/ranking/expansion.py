@@ -11,7 +11,6 @@ from search.engines.indexes import Match
 from search.query.intents import Intent
 from search.ranking.fusion import best
 from search.ranking.tuning import Tuning
-from search.ranking.weights import Features
 from search.results import Bridge
 
 SHARE = 0.8  # Of a score, at each hop.
@@ -61,7 +60,7 @@ class Offer:
     edges: tuple[EdgeRecord, ...] = ()
     bridge: Bridge | None = None
     match: Match | None = field(default=None, compare=False)  # The passage by which it was found.
-    merits: Features = field(default_factory=dict, compare=False)  # Those of its own kind, each from 0 to 1.
+    rarity: float = 0.0  # Of a bridge: 1 over the number of candidates that share its name.
 
 
 async def expand(

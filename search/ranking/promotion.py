@@ -72,8 +72,10 @@ def _features(search: SearchState, offer: Offer) -> Features:
     if kind == "link":
         return {kind: strength}
     is_named = offer.seed_id in search.named.written
-    merits = {kind: 1, f"{kind}_new": is_named and _novelty(search, offer.seed_id, offer.entity_id), **offer.merits}
-    if kind == "passage_link":
+    merits = {kind: 1, f"{kind}_new": is_named and _novelty(search, offer.seed_id, offer.entity_id)}
+    if kind == "bridge":
+        merits["bridge_rarity"] = offer.rarity
+    else:
         merits |= {
             "passage_link_of_named": is_named,
             "passage_link_long": min(1, max(0, len(search.words.weights) - SHORT_QUERY) / SHORT_QUERY),
