@@ -63,7 +63,8 @@ class Graph:
         self.rules = rules or BeliefRules()
         self._annotator = annotator
         self.database = database
-        self.jobs = IndexQueue(database)
+        self.turns = Turns(self._write_together)
+        self.jobs = IndexQueue(database, self.turns.has_callers)
         self.sync_states, self.deliveries = SyncStates(database), Deliveries(database)
         self.rosters = Rosters(database)
         self.hosted_sources = HostedSources(database)
@@ -78,7 +79,6 @@ class Graph:
         self.change_feed = Feed(ChangeLog(database))
         self._chunker = chunker
         self._listeners: list[Callable[[], object]] = []
-        self.turns = Turns(self._write_together)
 
     def on_write(self, listener: Callable[[], object]) -> None:
         """Call this after each commit in this process."""

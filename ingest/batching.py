@@ -10,7 +10,7 @@ from ingest.payloads import Payload
 MAX_RECORDS = 500
 MAX_TEXT = 2_000_000  # Code points: about 2,500 chunks.
 MAX_CLAIMS = 2000  # Neo4j holds a transaction in memory, and a larger one only makes it collect more garbage.
-SHORT_WEIGHT = 30  # Records, claims and thousands of code points. Neo4j writes about one in a millisecond.
+SHORT_WEIGHT = 20  # Records, claims and thousands of code points. Neo4j writes about one in a millisecond.
 MAX_PAYLOADS = 250
 MAX_PARTS = 5000
 

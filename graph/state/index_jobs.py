@@ -1,7 +1,7 @@
 """The queue of index jobs, and what an indexer reads from the system of record."""
 
 import time
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import MISSING, asdict, dataclass, field, fields, replace
 
@@ -96,8 +96,9 @@ def _in_each_window(entry: Row) -> Iterator[IndexEntry]:
 class IndexQueue:
     """Spans workspaces, since one indexer serves them all."""
 
-    def __init__(self, database: Database) -> None:
+    def __init__(self, database: Database, has_callers: Callable[[], bool] = lambda: False) -> None:
         self._database = database
+        self.has_callers = has_callers  # Whether people are waiting for their writes in this process.
         self._bulk_writes, self._bulk_ended = 0, -BULK_GAP_SECONDS
 
     @contextmanager

@@ -18,6 +18,7 @@ log = logging.getLogger(__name__)
 
 ATTEMPTS = 3  # Failures in a row before `drain` may give up on an index or a job.
 IMPORT_GATHERING = 8  # How many times longer a batch is gathered during a large import.
+SHORT_BATCH = 100  # Chunks.
 
 
 @dataclass(frozen=True, slots=True)
@@ -172,7 +173,7 @@ class IndexLoop:
             await self._backfill.run()
             await self._give_way()
             await self._gather()
-            size = self._index.batch_chunks if self._index else 1000
+            size = self._batch_chunks()
             only_urgent = self._queue.is_filling and not self.hurried.is_set() and time.monotonic() < put_off_until
             jobs = await self._next_jobs(size, only_urgent)
             if not jobs and only_urgent and await self._next_jobs(1):
@@ -186,6 +187,11 @@ class IndexLoop:
             if not only_urgent:
                 put_off_until = time.monotonic() + self._pacing.put_off
             self._recovered()
+
+    def _batch_chunks(self) -> int:
+        """An import's full batch would hold up other people's writes for seconds."""
+        size = self._index.batch_chunks if self._index else 1000
+        return min(size, SHORT_BATCH) if self._queue.is_filling and self._queue.has_callers() else size
 
     async def _gather(self) -> None:
         """Lets a stream of writes add up to one batch, since each batch has a large fixed cost."""

@@ -7,6 +7,7 @@ from graph.model.errors import Unavailable
 from graph.state.index_jobs import DENSE, KEYWORD, MENTIONS, SPARSE
 from search.engines.meili import KeywordQuery
 from search.filters import visible
+from search.indexing import index_loop
 from tests.search.installation import until
 from tests.search.samples import doc, entity_ids, thing
 
@@ -161,3 +162,19 @@ async def test_during_a_large_import_its_tickets_are_in_bm25_and_wait_for_meilis
         await until(by_keyword)
         assert await by_keyword() == [guide.id]
     await until(lambda: has_both(by_keyword))
+
+
+async def test_an_import_is_indexed_in_short_batches_while_callers_write(workspace, monkeypatch):
+    sparse, sizes = workspace.stack.searcher.retrievers.sparse, []
+    store = sparse.replace
+
+    async def counting(entries, entity_ids):
+        sizes.append(sum(entry.workspace_id == workspace.scope.workspace for entry in entries))
+        await store(entries, entity_ids)
+
+    monkeypatch.setattr(sparse, "replace", counting)
+    monkeypatch.setattr(index_loop, "SHORT_BATCH", 2)
+    monkeypatch.setattr(workspace.graph.jobs, "has_callers", lambda: True)
+    with workspace.graph.jobs.during_bulk_write():
+        await workspace.index(*(doc(f"Walrus {n}", "It eats clams.") for n in range(5)))
+    assert (max(sizes), sum(sizes)) == (2, 5)
