@@ -128,6 +128,7 @@ async def _retrieve(search: SearchState, reader: Reader, load_classifier: Callab
         search.things = named_things(search, sentence, vocabulary)
 
     search.rankings, _, backlog = await asyncio.gather(by_text(), by_name(), search.graph.jobs.due([DENSE]))
+    search.has_backlog = bool(backlog)
     if backlog:
         search.unembedded = await reader.unembedded(
             {one.entity_id for found in search.rankings.values() for one in found}
@@ -165,7 +166,7 @@ async def _judge(search: SearchState) -> None:
     """Where no text is about the query, only the people and things that it names are left."""
     verdict = await relevance.judge(search)
     search.weak = verdict < relevance.SURE
-    is_wanting = "dense" in search.rankings and (search.weak or not search.scores)
+    is_wanting = search.has_backlog and "dense" in search.rankings and (search.weak or not search.scores)
     if is_wanting and await search.graph.reader(search.scope).awaits_embedding():
         search.stages.degraded.add("partial_embeddings")
     if verdict < 0:

@@ -7,24 +7,19 @@ then the graph's on top of them, and last the judgement of whether anything is a
 import asyncio
 import json
 import math
-import random
-from collections.abc import AsyncIterator, Callable, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Sequence
 
 import numpy as np
 
-from benchmarks.search.labelled import LabelledSet, Question
-from benchmarks.search.sets import DOCS, WORKPLACE, argument_parser, read_sets
+from benchmarks.search.asking import Asked, everything, searched, tuning_questions
+from benchmarks.search.fit_judgement import LOOKS, fit_judgement
+from benchmarks.search.sets import WORKPLACE, argument_parser, read_sets
 from gateway.runtime.services import Services, open_services
 from gateway.settings import Settings
-from graph.model.records import Scope
-from graph.read.catalog import Catalog, EntityFilter
-from search.query.search_filter import SearchFilter
 from search.ranking.gains import MARGIN
 from search.ranking.signals import name_features
 from search.ranking.state import SearchState
 from search.ranking.weights import FITTED_FILE, FIXED, WEIGHTS, Features
-from search.results import Mode, SearchRequest
 
 CANDIDATES = 80
 SHARPNESS = 9.0  # Turns scores into odds. It sets their scale, on which a clear first hit has about 1.
@@ -44,22 +39,6 @@ LEAST = {
     "name_as_written": 0.7,  # A named page then seeds the graph, which the fit cannot see.
 }
 LEAST_WEIGHT = 0.01
-SMALL_WORKSPACES = (5, 15, 60)  # Documents. The judgement must hold where little has been imported, too.
-# Of the answerable questions, those that may get no hits: in a small workspace, where a few weak hits are soon read,
-# and in a whole one.
-LOST_SHARES = 0.004, 0.011
-
-
-@dataclass(frozen=True)
-class Asked:
-    name: str
-    labelled: LabelledSet
-    question: Question
-    ids: dict[str, str]  # Entity ids, by source id.
-
-    @property
-    def gold(self) -> set[str]:
-        return {self.ids[one] for one in self.question.gold}
 
 
 class Rankings:
@@ -132,26 +111,6 @@ def descend(loss: Callable[[np.ndarray], float], start: np.ndarray, least: np.nd
     return best
 
 
-async def searched(
-    services: Services, asking: Sequence[Asked], mode: Mode, weights: Features, among: Callable[[Asked], SearchFilter]
-) -> list[tuple[Asked, SearchState]]:
-    searcher = replace(services.search.searcher, tuning=replace(services.search.searcher.tuning, weights=weights))
-    return [
-        (one, await searcher.rank(Scope(one.name), SearchRequest(one.question.text, mode, filter=among(one))))
-        for one in asking
-    ]
-
-
-def everything(asked: Asked) -> SearchFilter:
-    return SearchFilter()
-
-
-def a_few(asked: Asked) -> SearchFilter:
-    chance = random.Random(asked.question.text)
-    others = chance.sample(sorted(asked.ids.values()), min(len(asked.ids), chance.choice(SMALL_WORKSPACES)))
-    return SearchFilter(only=frozenset([*sorted(asked.gold)[:1], *others]))
-
-
 def fit_ranking(names: Sequence[str], searches: Sequence[tuple[Asked, SearchState]], weights: Features) -> Features:
     least = np.array([LEAST.get(name, LEAST_WEIGHT) for name in names])
     start = np.maximum([weights[name] for name in names], least)
@@ -159,60 +118,31 @@ def fit_ranking(names: Sequence[str], searches: Sequence[tuple[Asked, SearchStat
     return dict(zip(names, found.round(2).tolist(), strict=True))
 
 
-def fit_relevance(whole: Sequence[tuple[Asked, SearchState]], small: Sequence[tuple[Asked, SearchState]]) -> Features:
-    """A logistic regression, moved so that 0 is the score below which few answerable questions fall, at any size."""
-    names = [name for name in WEIGHTS if name.startswith("about_")]
-    judged = [(asked, search) for asked, search in (*whole, *small) if search.relevance]
-    values = np.array([[search.relevance[name] for name in names] for _, search in judged])
-    answerable = np.array([bool(asked.gold) for asked, _ in judged])
-    found = np.zeros(len(names))
-    for _ in range(30):
-        odds = 1 / (1 + np.exp(-values @ found))
-        curvature = (values.T * odds * (1 - odds)) @ values + 0.05 * np.eye(len(names))
-        found -= np.linalg.solve(curvature, values.T @ (odds - answerable) + 0.05 * found)
-    size = values[:, names.index("about_size")]
-    counted = answerable & np.array([asked.name in DOCS for asked, _ in judged])
-    is_small = np.array([bool(search.request.filter) for _, search in judged])
-    lost = [round(share * sum(bool(asked.gold) for asked, _ in small)) for share in LOST_SHARES]
-    groups = counted & is_small, counted & ~is_small
-    for _ in range(10):  # One line through the two groups' thresholds, each at its usual size.
-        thresholds = [np.sort(values[group] @ found)[count] for group, count in zip(groups, lost, strict=True)]
-        slope, base = np.polyfit([size[group].mean() for group in groups], thresholds, 1) / 2
-        found[[names.index("about_size"), names.index("about_base")]] -= slope, base
-    return dict(zip(names, found.round(2).tolist(), strict=True))
-
-
-async def tuning_questions(services: Services, sets: dict[str, LabelledSet]) -> AsyncIterator[Asked]:
-    for name, labelled in sets.items():
-        listed = await Catalog(services.database, Scope(name)).page(EntityFilter(), 10**6)
-        ids = {one.source_id: one.id for one in listed.items if one.version_id}
-        for question in labelled.resolved(list(ids)):
-            if question.is_for_tuning:
-                yield Asked(name, labelled, question, ids)
-
-
-async def fit(services: Services, sets: dict[str, LabelledSet]) -> Features:
-    asking = [one async for one in tuning_questions(services, sets)]
-    answerable, weights = [one for one in asking if one.gold], dict(WEIGHTS)
+async def fit_scores(services: Services, answerable: Sequence[Asked], weights: Features) -> Features:
+    weights = dict(weights)
     searches = await searched(services, answerable, "knowledge", weights, everything)
     of_text = sorted(
         {name for _, one in searches for match in one.matches.values() for name in match.features} - FIXED.keys()
     )
     weights |= fit_ranking(of_text, searches, weights)
-    of_graph = [name for name in weights if name not in (*of_text, *FIXED) and not name.startswith("about_")]
-    weights |= fit_ranking(of_graph, await searched(services, answerable, "hybrid", weights, everything), weights)
-    searches = await searched(services, asking, "hybrid", weights, everything)  # The seeds have moved.
-    weights |= fit_ranking(of_graph, [pair for pair in searches if pair[0].gold], weights)
-    small = await searched(services, [one for one in asking if one.name in DOCS], "hybrid", weights, a_few)
-    return {name: weight for name, weight in (weights | fit_relevance(searches, small)).items() if name not in FIXED}
+    of_graph = [name for name in weights if name not in (*of_text, *FIXED) and not name.startswith(LOOKS)]
+    for _ in range(2):  # The first round moves the seeds.
+        weights |= fit_ranking(of_graph, await searched(services, answerable, "hybrid", weights, everything), weights)
+    return weights
 
 
 async def main() -> None:
-    given = argument_parser(__doc__).parse_args()
+    parser = argument_parser(__doc__)
+    parser.add_argument("--judgement-only", action="store_true", help="keep the weights of the text and the graph")
+    given, weights = parser.parse_args(), WEIGHTS
     async with open_services(Settings(data_dir=given.keep / "data")) as services:
-        weights = await fit(services, read_sets(given))
-    FITTED_FILE.write_text(json.dumps(weights, indent=2, sort_keys=True) + "\n", encoding="utf-8")
-    print(weights)
+        asking = [one async for one in tuning_questions(services, read_sets(given))]
+        if not given.judgement_only:
+            weights = await fit_scores(services, [one for one in asking if one.gold], weights)
+        weights = await fit_judgement(services, asking, weights)
+    fitted = {name: weight for name, weight in weights.items() if name not in FIXED}
+    FITTED_FILE.write_text(json.dumps(fitted, indent=2, sort_keys=True) + "\n", encoding="utf-8")
+    print(fitted)
 
 
 if __name__ == "__main__":

@@ -15,7 +15,7 @@ MARKS = "".join(chr(point) for point in range(0x300, 0x2000) if unicodedata.cate
 # Thai, Lao, Burmese, Khmer, kana, ideographs and Hangul, where spaces do not set words apart.
 UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff\uac00-\ud7a3"
 _WORD = re.compile(rf"[{UNSPACED}]|(?:[^\W_{UNSPACED}]++|(?![{UNSPACED}])[{MARKS}]){{1,{LONGEST_WORD}}}")
-_ASCII_WORD = re.compile(r"[a-zA-Z0-9]+")
+ASCII_WORD = re.compile(r"[a-zA-Z0-9]+")
 _QUALIFIER = re.compile(r"(?<=\S)\s+\([^()]*\)\s*$")
 _LETTER = re.compile(r"[^\W\d_]")
 
@@ -31,7 +31,7 @@ class Word(NamedTuple):
 def words_of(text: str) -> list[Word]:
     """Each character of a script without spaces is a word."""
     if text.isascii():
-        return [Word(match[0], *match.span()) for match in _ASCII_WORD.finditer(text.lower())]
+        return [Word(match[0], *match.span()) for match in ASCII_WORD.finditer(text.lower())]
     return [Word(_fold(match[0]), *match.span()) for match in _WORD.finditer(text)]
 
 

@@ -19,7 +19,7 @@ from search.engines.vectors import Collection, VectorStore
 from search.filters import Clause
 from search.indexing.embedding_versions import EmbeddingSpace, EmbeddingSpaces
 from search.models.calibration import Scale
-from search.models.embedders import Choice, Embedder
+from search.models.embedders import Choice, Embedder, Tokens
 from search.models.local.loading import Loading
 
 log = logging.getLogger(__name__)
@@ -93,6 +93,9 @@ class Embeddings:
         for word, vector in zip(new, vectors, strict=True):
             known[word] = self._words[space, word] = np.array(vector, np.float32)
         return [scale.nearness(float(known[word] @ whole)) for word in words]
+
+    async def token_vectors(self, texts: Sequence[str]) -> list[Tokens]:
+        return await (await self._embedder(await self.active())).token_vectors(texts)
 
     async def near(self, own: Sequence[Clause], where: Sequence[Clause], limit: int) -> list[Match] | None:
         await self.read()

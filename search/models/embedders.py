@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
-from typing import Protocol, Self
+from typing import NamedTuple, Protocol, Self
 
 import numpy as np
 import onnxruntime  # type: ignore[import-untyped]
@@ -52,6 +52,11 @@ class Choice:
 DEFAULT = Choice()
 
 
+class Tokens(NamedTuple):
+    spans: Sequence[tuple[int, int]]  # In the text, in code points.
+    vectors: np.ndarray  # A row for each.
+
+
 class Embedder(Protocol):
     """Turns text into unit vectors. Vectors are comparable only under the same name and version."""
 
@@ -67,6 +72,10 @@ class Embedder(Protocol):
 
     async def embed_query(self, text: str) -> list[float]:
         return (await self.embed_queries([text]))[0]
+
+    async def token_vectors(self, texts: Sequence[str]) -> list[Tokens]:
+        """For each text, or for none. Only the default model gives them, since their use is fitted to it."""
+        return []
 
 
 def load_tokenizer(cache_dir: Path) -> Tokenizer:
@@ -116,6 +125,12 @@ class LocalEmbedder(Embedder):
 
     async def embed_queries(self, texts: Sequence[str]) -> list[list[float]]:
         return await each(self._querying, partial(self._embed, self._prefixes[0]), texts)
+
+    async def token_vectors(self, texts: Sequence[str]) -> list[Tokens]:
+        def read(text: str, options: onnxruntime.RunOptions) -> Tokens:
+            return Tokens(self._network.spans(text), self._network.run([text], self._output, options))
+
+        return await each(self._querying, read, texts) if self.choice == DEFAULT else []
 
     async def close(self) -> None:
         """Its threads end when the last reference to it goes."""

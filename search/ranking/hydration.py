@@ -103,10 +103,17 @@ class Hydration:
     def text(self, entity_id: str) -> str:
         """What a reader sees of a loaded entity: its name, and its passage under that passage's headings."""
         entity, chunk = self.shown(entity_id) or (None, None)
-        if entity is None:
-            return ""
-        parts = (*chunk.parent_labels, chunk.section_label, chunk.readable_text) if chunk else ()
-        return "\n".join(dict.fromkeys(filter(None, (entity.name, *parts, getattr(entity, "text", None)))))
+        return _as_read(entity, chunk) if entity else ""
+
+    async def text_with(self, entity_id: str, chunk_id: str | None) -> str:
+        """Like `text`, with another of its confirmed chunks."""
+        found = await self._reader.hits({entity_id: chunk_id}, self._as_of)
+        return _as_read(*found[0]) if found else ""
+
+
+def _as_read(entity: EntityRecord, chunk: ChunkRecord | None) -> str:
+    parts = (*chunk.parent_labels, chunk.section_label, chunk.readable_text) if chunk else ()
+    return "\n".join(dict.fromkeys(filter(None, (entity.name, *parts, getattr(entity, "text", None)))))
 
 
 def _current(match: Match, known: Standing | None) -> Match | None:

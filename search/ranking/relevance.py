@@ -9,7 +9,7 @@ import math
 import statistics
 from collections.abc import Iterable, Mapping, Sequence
 
-from search.ranking import fusion
+from search.ranking import fusion, second_look
 from search.ranking.entity_linking import CAPITALISED
 from search.ranking.state import SearchState
 from search.ranking.weights import Features, weighed
@@ -23,9 +23,11 @@ NEAREST_FEW = 10
 WEIGHED_WORDS = 16
 LARGE = 3000  # Chunks. Beyond this, a missing word says no more.
 SHORTEST_TYPO = 5
+INFLECTIONS = ("ing", "ed", "ly")  # Such words tell of a situation, and pages tell of it in others.
 STUB_WORDS, NEAR_STUB = 10, 0.6
 # On the scale of the fitted judgement, where 0 is the least at which hits are shown.
 SURE = 1.7
+DOUBTED = 2.0  # A first verdict below this gets a second look.
 # One hit is weak if it is short of all of these.
 NEAR, COVERED, RAISED = 0.75, 0.6, 0.25
 
@@ -48,12 +50,10 @@ async def judge(search: SearchState) -> float:
     is_whole = not all(lacking.values())  # One hit has every word. That they are all somewhere proves little.
     if is_whole or search.stages.degraded & {"qdrant_dense", "qdrant_sparse", "partial_embeddings"}:
         return by_words
-    measuring = _features(search, asked, lacking, missing)
-    found = await search.stages.run("relevance", measuring, None, search.retrievers.timeout_seconds, "qdrant_dense")
-    if found is None:
+    weighing = _weigh(search, asked, lacking, missing)
+    verdict = await search.stages.run("relevance", weighing, None, search.retrievers.timeout_seconds, "qdrant_dense")
+    if verdict is None:
         return by_words
-    search.relevance = found
-    verdict = weighed(found, search.tuning.weights)
     if len(missing) == len(asked):
         return min(verdict, _by_meaning_alone(search, best[0]))
     return max(verdict, 0) if search.named.written else verdict
@@ -95,6 +95,17 @@ def _is_misspelt(search: SearchState, word: str, text: str) -> bool:
     return any(typos(typed, other) is not None for other in set(folded(text).split()))
 
 
+async def _weigh(
+    search: SearchState, asked: Words, lacking: Mapping[str, Sequence[str]], missing: Sequence[str]
+) -> float:
+    search.relevance = await _features(search, asked, lacking, missing)
+    verdict = weighed(search.relevance, search.tuning.weights)
+    if verdict >= DOUBTED or not (closer := await second_look.features(search, list(asked), list(lacking), verdict)):
+        return verdict
+    search.relevance = {**search.relevance, **closer}
+    return weighed(closer, search.tuning.weights)
+
+
 async def _features(
     search: SearchState, asked: Words, lacking: Mapping[str, Sequence[str]], missing: Sequence[str]
 ) -> Features:
@@ -115,6 +126,8 @@ async def _features(
         "about_base": 1.0,
         "about_size": size,
         "about_length": math.log(1 + len(asked)),
+        "about_fewness": 1 / len(asked),
+        "about_inflected": sum(word.endswith(INFLECTIONS) for word in asked),
         "about_word_nearness": size * statistics.fmean(nearness),
         "about_best": size * search.parts["text"][first],
         "about_brevity": size * search.matches[first].features.get("brevity", 0),

@@ -44,6 +44,7 @@ class SearchState:
     intent: Intent
 
     rankings: Rankings = field(default_factory=dict)
+    has_backlog: bool = False  # Something waits to be embedded, in any workspace.
     unembedded: set[str] = field(default_factory=set)  # Those in the rankings that wait to be embedded.
     words: QueryWords = field(default_factory=QueryWords)
     matches: dict[str, TextMatch] = field(default_factory=dict)  # By entity id.

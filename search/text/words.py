@@ -1,8 +1,9 @@
 """Words of a query, in any script."""
 
-import re
 import unicodedata
 from collections.abc import Iterable
+
+from graph.model.phrases import ASCII_WORD
 
 _STOP_WORDS = """
     a about after all also am an and any are as at be because been before being both but by can could d did do does
@@ -12,13 +13,12 @@ _STOP_WORDS = """
     whom whose why will with would you your
 """
 STOP_WORDS = frozenset(_STOP_WORDS.split())
-_ASCII_WORD = re.compile("[a-zA-Z0-9]+")
 
 
 def words(text: str) -> list[str]:
     """Runs of letters and digits, with the combining marks that a regular expression's \\w would split at."""
     if text.isascii():
-        return _ASCII_WORD.findall(text)
+        return ASCII_WORD.findall(text)
     return "".join(character if unicodedata.category(character)[0] in "LNM" else " " for character in text).split()
 
 

@@ -14,6 +14,7 @@ from typing import TypeVar
 import numpy as np
 import onnxruntime  # type: ignore[import-untyped]
 from filelock import FileLock
+from tokenizers import Encoding
 
 from graph.model.errors import ThroughlineError, Unavailable
 from search.filters import digest
@@ -104,8 +105,7 @@ class Network:
         self._tokenizer.enable_truncation(max_tokens)
 
     def run(self, texts: Sequence[str], output: str, options: onnxruntime.RunOptions | None = None) -> np.ndarray:
-        first, *second = (encodable(text[: self._characters]) for text in texts)
-        encoding = self._tokenizer.encode(first, second[0] if second else None)
+        encoding = self._encode(texts)
         known = {
             "input_ids": encoding.ids,
             "attention_mask": encoding.attention_mask,
@@ -114,6 +114,14 @@ class Network:
         }
         inputs = {name: np.array([known[name]], np.int64) for name in self._inputs if name in known}
         return np.asarray(self._session.run([output], inputs, options)[0][0], np.float32)
+
+    def spans(self, text: str) -> list[tuple[int, int]]:
+        """Where each token that `run` reads lies in the text."""
+        return list(self._encode([text]).offsets)
+
+    def _encode(self, texts: Sequence[str]) -> Encoding:
+        first, *second = (encodable(text[: self._characters]) for text in texts)
+        return self._tokenizer.encode(first, second[0] if second else None)
 
 
 async def each(
