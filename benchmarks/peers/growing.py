@@ -48,6 +48,7 @@ def beside_a_tenth(small: Filled, large: Filled) -> Iterator[Figure]:
 def memory(large: Filled) -> Iterator[Figure]:
     """Run it under a memory limit, to see that the import, the indexes and search all work within it."""
     with large.stack.gateway() as gateway:
+        _wait_for_the_vector_index(large)
         search = Searches(large.client(gateway))
         times = [search(large.company.question(number)) for number in range(SEARCHES)]
         print(f"Search, median {median(times):.0f} ms, p95 {p95(times):.0f} ms", file=sys.stderr)
