@@ -32,6 +32,8 @@ async def fit_judgement(services: Services, asking: Sequence[Asked], weights: Fe
     for among, own in searches.items():
         doubted = [asked for asked, one in own if one.relevance and weighed(one.relevance, weights) < DOUBTED]
         again += await searched(services, doubted, "hybrid", weights, among)
+    if not any(f"{second}base" in one.relevance for _, one in again):  # Only the default embedder gets a second look.
+        return weights
     return {**weights, **_regression(second, again, lost)}
 
 

@@ -173,8 +173,8 @@ class IndexLoop:
             await self._backfill.run()
             await self._give_way()
             await self._gather()
-            size = self._batch_chunks()
             only_urgent = self._queue.is_filling and not self.hurried.is_set() and time.monotonic() < put_off_until
+            size = self._batch_chunks(is_overdue=self._pacing.put_off > 0 and not only_urgent)
             jobs = await self._next_jobs(size, only_urgent)
             if not jobs and only_urgent and await self._next_jobs(1):
                 await asyncio.sleep(self._pacing.poll)
@@ -188,10 +188,11 @@ class IndexLoop:
                 put_off_until = time.monotonic() + self._pacing.put_off
             self._recovered()
 
-    def _batch_chunks(self) -> int:
-        """An import's full batch would hold up other people's writes for seconds."""
+    def _batch_chunks(self, is_overdue: bool) -> int:
+        """An import's full batch holds up other people's writes for seconds, so it is kept for what was put off."""
         size = self._index.batch_chunks if self._index else 1000
-        return min(size, SHORT_BATCH) if self._queue.is_filling and self._queue.has_callers() else size
+        is_in_the_way = self._queue.is_filling and self._queue.has_callers() and not self.gives_way_to
+        return min(size, SHORT_BATCH) if is_in_the_way and not is_overdue else size
 
     async def _gather(self) -> None:
         """Lets a stream of writes add up to one batch, since each batch has a large fixed cost."""

@@ -113,6 +113,7 @@ class LocalEmbedder(Embedder):
         self.version = f"int8-{MINILM.files[ONNX_FILES[0]][:8]}" if choice == DEFAULT else digest(repr(made))[:12]
         self._indexing = thread_pool("embed-documents", in_background=True)
         self._querying = thread_pool("embed-queries")
+        self._reading = thread_pool("embed-tokens")
 
     @classmethod
     def load(cls, cache_dir: Path, choice: Choice = DEFAULT) -> Self:
@@ -130,7 +131,7 @@ class LocalEmbedder(Embedder):
         def read(text: str, options: onnxruntime.RunOptions) -> Tokens:
             return Tokens(self._network.spans(text), self._network.run([text], self._output, options))
 
-        return await each(self._querying, read, texts) if self.choice == DEFAULT else []
+        return await each(self._reading, read, texts) if self.choice == DEFAULT else []
 
     async def close(self) -> None:
         """Its threads end when the last reference to it goes."""

@@ -21,6 +21,7 @@ from search.text.words import words
 READ_PASSAGES = 5
 NEAREST_FEW = 10
 WEIGHED_WORDS = 16
+FEWEST_FITTED, MOST_FITTED = 2, 10  # Words. The weights say nothing about a query's length beyond these.
 LARGE = 3000  # Chunks. Beyond this, a missing word says no more.
 SHORTEST_TYPO = 5
 INFLECTIONS = ("ing", "ed", "ly")  # Such words tell of a situation, and pages tell of it in others.
@@ -28,6 +29,7 @@ STUB_WORDS, NEAR_STUB = 10, 0.6
 # On the scale of the fitted judgement, where 0 is the least at which hits are shown.
 SURE = 1.7
 DOUBTED = 2.0  # A first verdict below this gets a second look.
+MOSTLY = 0.75  # So does any, if the best hits lack this share of the words.
 # One hit is weak if it is short of all of these.
 NEAR, COVERED, RAISED = 0.75, 0.6, 0.25
 
@@ -69,7 +71,7 @@ def is_weak(search: SearchState, id: str) -> bool:
 def _by_meaning_alone(search: SearchState, id: str) -> float:
     """The most that can be said of a hit with none of the query's words. A stub is a little near to everything."""
     nearness = search.passage(id).nearness
-    if nearness < NEAR_STUB and len(words(search.records.text(id))) < STUB_WORDS:
+    if nearness < (NEAR_STUB if len(words(search.records.text(id))) < STUB_WORDS else fusion.FAR):
         return -math.inf
     return math.inf if nearness >= NEAR else 0
 
@@ -100,7 +102,8 @@ async def _weigh(
 ) -> float:
     search.relevance = await _features(search, asked, lacking, missing)
     verdict = weighed(search.relevance, search.tuning.weights)
-    if verdict >= DOUBTED or not (closer := await second_look.features(search, list(asked), list(lacking), verdict)):
+    is_clear = verdict >= DOUBTED and len(missing) < MOSTLY * len(asked)
+    if is_clear or not (closer := await second_look.features(search, list(lacking), verdict)):
         return verdict
     search.relevance = {**search.relevance, **closer}
     return weighed(closer, search.tuning.weights)
@@ -121,12 +124,13 @@ async def _features(
     sparse, dense = (search.rankings.get(name, ()) for name in fusion.BY_VECTOR)
     agreed = {one.entity_id for one in sparse[:READ_PASSAGES]} & {one.entity_id for one in dense[:READ_PASSAGES]}
     nearest, first = [one.score for one in dense[:NEAREST_FEW]] or [0], next(iter(lacking))
+    length = min(max(len(asked), FEWEST_FITTED), MOST_FITTED)
     nowhere = (word for word in missing if search.words.idf(asked[word][0]) is None)
     return {
         "about_base": 1.0,
         "about_size": size,
-        "about_length": math.log(1 + len(asked)),
-        "about_fewness": 1 / len(asked),
+        "about_length": math.log(1 + length),
+        "about_fewness": 1 / length,
         "about_inflected": sum(word.endswith(INFLECTIONS) for word in asked),
         "about_word_nearness": size * statistics.fmean(nearness),
         "about_best": size * search.parts["text"][first],

@@ -4,41 +4,52 @@ It compares single tokens in their contexts, as ColBERT does, so that "quit" can
 the passages again, which is why a clear result is spared it.
 """
 
-import math
+import asyncio
 import re
+import unicodedata
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 
 import numpy as np
 
+from graph.model.errors import Unavailable
 from search.models.embedders import Tokens
 from search.ranking.state import SearchState
 from search.ranking.weights import Features
+from search.text.terms import query_words
 
 READ_HITS = 3
+SECONDS = 2.0
 HALF_MATCH, STEEPNESS = 0.3, 7  # The cosine at which a token counts as half matched, and how quickly that changes.
 
 
-async def features(search: SearchState, words: Sequence[str], best: Sequence[str], verdict: float) -> Features:
-    """`verdict` is that of the first look. There are none if the embedder gives no vectors for tokens."""
-    dense, query = search.retrievers.dense, search.query.text
-    if not (asked := await dense.token_vectors([query])):
+async def features(search: SearchState, best: Sequence[str], verdict: float) -> Features:
+    """`verdict` is that of the first look, which stands where there are no features."""
+    least = None
+    with suppress(TimeoutError, Unavailable):
+        async with asyncio.timeout(SECONDS):
+            least = await _least_unmatched(search, best)
+    if least is None:
         return {}
+    first = search.relevance
+    return {
+        **{f"look_{name}": first[f"about_{name}"] for name in ("base", "size", "length", "fewness")},
+        "look_verdict": verdict,
+        "look_unmatched": least,
+        "look_unmatched_size": least * first["about_size"],
+    }
+
+
+async def _least_unmatched(search: SearchState, best: Sequence[str]) -> float | None:
+    """Of the best passages. None if the embedder gives no vectors for tokens."""
+    dense, query = search.retrievers.dense, unicodedata.normalize("NFKC", search.query.text)  # As its words are.
+    asked = await dense.token_vectors([query])
+    if not (asked and (weights := token_weights(query, query_words(query), asked[0])).any()):
+        return None
     texts = [search.records.text(id) for id in best[:READ_HITS]]
     for passage in search.matches[best[0]].passages[1:2]:
         texts.append(await search.records.text_with(best[0], passage.chunk_id))
-    if not (passages := await dense.token_vectors(texts)):
-        return {}
-    weights = token_weights(query, words, asked[0])
-    least, size = min(unmatched(asked[0], weights, one) for one in passages), search.relevance["about_size"]
-    return {
-        "look_base": 1.0,
-        "look_size": size,
-        "look_verdict": verdict,
-        "look_length": math.log(1 + len(words)),
-        "look_fewness": 1 / len(words),
-        "look_unmatched": least,
-        "look_unmatched_size": least * size,
-    }
+    return min((unmatched(asked[0], weights, one) for one in await dense.token_vectors(texts)), default=None)
 
 
 def token_weights(query: str, words: Iterable[str], tokens: Tokens) -> np.ndarray:

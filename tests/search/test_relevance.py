@@ -12,6 +12,7 @@ from graph.model.times import DAY
 from graph.state.index_jobs import DENSE, KEYWORD, SPARSE
 from search.browse.facets import facets
 from search.models.calibration import PROBES, Scale
+from search.ranking import second_look
 from search.ranking.weights import WEIGHTS
 from search.results import SearchRequest
 from tests.graph.drafting import year
@@ -19,6 +20,10 @@ from tests.search.samples import Workspace, doc
 
 TRAVEL = "Book trains through the travel desk. You may claim up to {} a night for a hotel, and must keep every receipt."
 REPORT = "Uploads to the archive bucket fail after an hour"
+PASTED = (
+    "Preheat the oven, whisk three eggs with caster sugar until pale, fold in sifted flour and melted butter, pour the "
+    "batter into a greased tin, bake for an hour until golden, and cool the sponge before spreading raspberry jam"
+)
 
 
 @pytest.fixture(scope="module")
@@ -46,7 +51,7 @@ async def pages(graph, search_stack):
     return pages
 
 
-@pytest.mark.parametrize("query", ["xqzvbn", "hillshade", "what is our pension scheme", "flamingo"])
+@pytest.mark.parametrize("query", ["xqzvbn", "hillshade", "what is our pension scheme", "flamingo", PASTED])
 async def test_nothing_is_found_where_nothing_is_about_the_query(pages, query):
     result = await pages.search(query)
     assert (result.hits, result.weak, result.degraded) == ([], False, [])
@@ -69,6 +74,24 @@ async def test_by_meaning_alone_a_stub_is_not_found_and_a_faint_match_is_weak(wo
 
 async def test_other_words_for_the_same_thing_are_enough(pages):
     assert (await pages.names("my computer is broken, how do I get another"))[0] == "Laptops"
+
+
+@pytest.mark.parametrize("query", ["hotel pension scheme", "ｈｏｔｅｌ ｐｅｎｓｉｏｎ ｓｃｈｅｍｅ"])
+async def test_a_second_look_decides_a_doubtful_result_unless_it_is_late(pages, monkeypatch, query):
+    for name, weight in {"about_base": -100, "look_verdict": 0, "look_base": 100}.items():
+        monkeypatch.setitem(WEIGHTS, name, weight)
+    assert "Travel 2025" in await pages.names(query)
+    monkeypatch.setitem(WEIGHTS, "look_unmatched", -10_000)
+    assert await pages.names(query) == []
+    monkeypatch.setitem(WEIGHTS, "look_unmatched", 0)
+    monkeypatch.setattr(second_look, "SECONDS", 0)
+    result = await pages.search(query)
+    assert (result.hits, result.degraded) == ([], [])
+
+
+async def test_a_long_text_that_shares_one_word_is_no_sure_match(pages):
+    result = await pages.search(f"In the hotel: {PASTED}")
+    assert all(hit.weak for hit in result.hits)
 
 
 async def test_words_that_are_each_in_another_page_are_no_sure_match(pages, monkeypatch):

@@ -176,5 +176,6 @@ async def test_an_import_is_indexed_in_short_batches_while_callers_write(workspa
     monkeypatch.setattr(index_loop, "SHORT_BATCH", 2)
     monkeypatch.setattr(workspace.graph.jobs, "has_callers", lambda: True)
     with workspace.graph.jobs.during_bulk_write():
-        await workspace.index(*(doc(f"Walrus {n}", "It eats clams.") for n in range(5)))
-    assert (max(sizes), sum(sizes)) == (2, 5)
+        await workspace.write(*(doc(f"Walrus {n}", "It eats clams.") for n in range(4)))
+        await until(lambda: sum(sizes) == 4)
+    assert max(sizes) == 2

@@ -19,9 +19,7 @@ async def test_another_word_for_the_same_thing_leaves_less_unmatched(embedder):
     assert same < near < far
 
 
-@pytest.mark.parametrize(
-    "query", ["find the Kluczynski garage", "FIND THE KLUCZYNSKI GARAGE", "İ🙂 the garage"]
-)
+@pytest.mark.parametrize("query", ["find the Kluczynski garage", "FIND THE KLUCZYNSKI GARAGE", "İ🙂 the garage"])
 async def test_only_the_tokens_of_the_given_words_have_weight(embedder, query):
     (tokens,) = await embedder.token_vectors([query])
     weights = token_weights(query, ["kluczynski", "garage"], tokens)
