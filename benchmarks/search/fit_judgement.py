@@ -17,7 +17,7 @@ from search.ranking.weights import WEIGHTS, Features, weighed
 SMALL_WORKSPACES = (5, 15, 60)  # Documents. The judgement must hold where little has been imported, too.
 # Of the answerable questions, those that may get no hits: in a small workspace, where a few weak hits are soon read,
 # and in a whole one.
-LOST_SHARES = 0.008, 0.0125
+LOST_SHARES = 0.008, 0.01
 LOOKS = "about_", "look_"  # How the features of the judgement begin: those of its first look, and of its second.
 
 
