@@ -188,6 +188,7 @@ async def _page(search: SearchState) -> list[str]:
             await search.records.load(part := [id for id in part if id in search.scores])
             ids += [id for id in part if search.records.shown(id)]
             step = search.first + SPARE_HITS
+        await search.records.replace_blank_chunks({id: search.runners_up(id) for id in ids})
     return ids
 
 
@@ -233,6 +234,7 @@ async def _newest(search: SearchState) -> SearchResult:
         ids = [one.id for one in listed if one.id[:SEEN_LENGTH] not in search.request.seen]
         search.records.show({one.id: one.chunk_id for one in listed if one.chunk_id})
         await search.records.load(ids[: search.first])
+        await search.records.replace_blank_chunks(dict.fromkeys(ids, ()))
     hits = [Hit(0.0, *shown) for id in ids[: search.first] if (shown := search.records.shown(id))]
     return SearchResult(hits, has_more=_has_more(search, ids), timings=search.stages.timings)
 

@@ -4,10 +4,12 @@ from bisect import bisect_right
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from math import prod
+from string import punctuation, whitespace
 from typing import Any, ClassVar, Generic, Literal, Self, TypeVar
 
 from graph.model.audiences import AND, admits
 from graph.model.dated_metadata import metadata_at
+from graph.model.ids import derived_id
 
 T = TypeVar("T")
 
@@ -229,6 +231,15 @@ class ChunkRecord(Stored):
     @property
     def readable_text(self) -> str:
         return self.text if self.readable is None else self.readable
+
+    @property
+    def is_blank(self) -> bool:
+        """It has nothing to read: only markup, a comment or the end of a URL."""
+        return not self.readable_text.strip(punctuation + whitespace)
+
+    def id_beside(self, step: int) -> str:
+        """The id of the chunk that many places on in the same version. There may be no such chunk."""
+        return derived_id(self.version_id, self.chunk_index + step)
 
     @property
     def headings(self) -> list[str]:

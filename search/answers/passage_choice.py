@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from graph.model.records import ChunkRecord, DocumentRecord
 from search.answers.context import PromptItem, passage
 from search.answers.token_estimates import estimate_tokens
-from search.browse.passages import id_beside, matched, neighbours
+from search.browse.passages import matched, neighbours
 from search.results import Hit
 
 GOOD_SHARE = 0.6  # Of the best passage's score, from which another matched well.
@@ -65,7 +65,7 @@ def candidates(hits: Sequence[Hit], chunks: Chunks) -> list[Candidate]:
             added = [(id_, share * worths[own]) for own in worths for id_, share in _adjoining(chunks[own], chunks)]
             for id_, worth in (*added, *_status_and_decision(hit.entity, hit.chunk, chunks)):
                 worths[id_] = max(worth, worths.get(id_, 0))
-        shown = [chunks[id_] for id_ in sorted(worths, key=lambda id_: -worths[id_]) if chunks[id_].readable_text]
+        shown = [chunks[id_] for id_ in sorted(worths, key=lambda id_: -worths[id_]) if not chunks[id_].is_blank]
         found += [
             Candidate(passage(hit.entity, chunk, hit.weak), chunk, rank, worths[chunk.id] / rank, chunk is shown[0])
             for chunk in shown
@@ -85,7 +85,7 @@ def _adjoining(chunk: ChunkRecord, chunks: Chunks) -> Iterator[tuple[str, float]
     """The neighbours that complete a short passage, or one that was cut from a longer section."""
 
     def beside(step: int) -> ChunkRecord | None:
-        other = chunks.get(id_beside(chunk, step))
+        other = chunks.get(chunk.id_beside(step))
         return other if other and other.occurred_at == chunk.occurred_at else None  # Not another release.
 
     tokens = estimate_tokens(chunk.readable_text)
@@ -109,7 +109,7 @@ def _status_and_decision(document: DocumentRecord, best: ChunkRecord, chunks: Ch
 
     def nearest(label: re.Pattern[str]) -> ChunkRecord | None:
         found = next((one for one in near if label.fullmatch(one.section_label or "")), None)
-        while found and (before := chunks.get(id_beside(found, -1))) and before.offset_end > found.offset_start:
+        while found and (before := chunks.get(found.id_beside(-1))) and before.offset_end > found.offset_start:
             found = before  # The start of its section.
         return found
 

@@ -3,11 +3,14 @@
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
+from itertools import chain
 
 from graph.model.records import ChunkRecord, EntityRecord, Standing
 from graph.read.reader import Reader
 from search.engines.indexes import Match
 from search.ranking.fusion import Rankings
+
+SPARE_CHUNKS = 4
 
 
 def exists(entity: EntityRecord, as_of: int | None, archived: bool = False) -> bool:
@@ -91,6 +94,18 @@ class Hydration:
             self._entities[entity.id] = entity
             if chunk:
                 self._chunks[entity.id] = chunk
+
+    async def replace_blank_chunks(self, runners_up: Mapping[str, Sequence[str]]) -> None:
+        """A blank chunk can match best, by its title. The entity's next best is shown instead, or one that follows."""
+        others = {
+            id: [*chunk_ids[:SPARE_CHUNKS], *map(chunk.id_beside, range(1, SPARE_CHUNKS + 1))]
+            for id, chunk_ids in runners_up.items()
+            if (chunk := self._chunks.get(id)) and chunk.text and chunk.is_blank
+        }
+        read = await self._reader.chunks(chain.from_iterable(others.values())) if others else {}
+        for id, chunk_ids in others.items():
+            with_words = (one for one in map(read.get, chunk_ids) if one and not one.is_blank)
+            self._chunks[id] = next(with_words, self._chunks[id])
 
     def shown(self, entity_id: str) -> tuple[EntityRecord, ChunkRecord | None] | None:
         """None for what has not been loaded, or is no hit: a placeholder, or a document with no version at the time."""

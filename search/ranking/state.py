@@ -67,6 +67,10 @@ class SearchState:
         """The entity's best, or an empty one if its text did not match."""
         return self.matches[id].best if id in self.matches else Passage(None)
 
+    def runners_up(self, id: str) -> list[str]:
+        """The ids of the entity's other chunks that matched, best first."""
+        return [one.chunk_id for one in self.matches[id].passages[1:] if one.chunk_id] if id in self.matches else []
+
     def text_scores(self) -> dict[str, float]:
         """The whole scores of the confirmed entities whose text matched."""
         return {id: self.scores[id] for id in self.matches if id in self.confirmed}

@@ -80,11 +80,12 @@ class SearchHit:
     )
     async def passages(self, info: Info, first: int = 3) -> list[Chunk]:
         context, best = info.context, self.hit.chunk
-        ids = passage_ids(self.hit, context.page_size(first))
-        if not (best and ids):
+        if not (context.page_size(first) and best):
             return []
+        ids = passage_ids(self.hit, first + 1) if first > 1 else []  # One more, in case one is blank.
         others = await asyncio.gather(*(context.load(context.reader.chunks, id_) for id_ in ids[1:]))
-        return [Chunk.of(one) for one in (best, *others) if one][:first]
+        shown = [best, *(one for one in others if one and not one.is_blank)]
+        return [Chunk.of(one) for one in shown[:first]]
 
     @strawberry.field(
         description="Around the best match in `chunk`, a statement, a belief or a catalog's description, if any."

@@ -22,6 +22,11 @@ We need replay.
 ## Decision
 ### Broker
 **Kafka** carries every event."""
+COMMENTED = """<!-- Keep this page short. -->
+## Ordering
+Ask the front desk, who place one order with the supplier at the end of each month.
+## Colours
+Staff wear blue, contractors wear green and visitors wear red."""
 MAP = '{"title": "Map", "text": "Paths.", "url": "https://acme.test/map"}'
 CHANGES = "## [2.0.0] - 2024-03-01\n### Added\nA walrus mode.\n## [1.0.0] - 2020-05-01\nThe first walrus release."
 
@@ -31,6 +36,7 @@ async def api(services):
     async with Api.open(services, Scope(f"test-{uuid.uuid4().hex[:12]}")) as api:
         quoting = page("Bump", CHANGES, type="pull_request", occurredAt=iso(2025))
         await api.documents(page("Move to Kafka", RECORD), page("Changes", CHANGES, occurredAt=iso(2025)), quoting)
+        await api.documents(page("Quokka lanyards", COMMENTED))
         await api.indexed()
         yield api
 
@@ -47,6 +53,14 @@ async def test_a_phrase_matches_across_markup_and_the_hit_shows_readable_passage
     assert any(one["readableText"].endswith("\nKafka carries every event.") for one in hit["passages"])
     text, (span,) = hit["excerpt"]["text"], hit["excerpt"]["highlights"]
     assert text == "Status\nAccepted by the steering group." and text[span["start"] : span["end"]] == "steering group"
+
+
+@pytest.mark.parametrize("query", ["Quokka lanyards", "quokka lanyards please", "type:doc"])
+async def test_a_chunk_of_markup_alone_is_no_passage(api, query):
+    found = await hits(api, query, "entity { name } chunk { id } passages { id headings }")
+    (hit,) = (one for one in found if one["entity"]["name"] == "Quokka lanyards")
+    assert hit["passages"][0]["id"] == hit["chunk"]["id"]
+    assert sorted(one["headings"] for one in hit["passages"]) == [["Colours"], ["Ordering"]]
 
 
 async def test_dates_select_a_changelogs_sections(api):
