@@ -110,11 +110,11 @@ async def _serve(settings: Settings, sources: Sequence[str], options: Mapping[st
 @asynccontextmanager
 async def _warmed_up(services: "Services", has_sources: bool) -> AsyncIterator[None]:
     """An import does not wait for it, since Neo4j has little to do while a source is first read."""
-    from gateway.runtime.warm_up import warm_up
+    from gateway.runtime.warm_up import keep_warm, warm_up
 
     if not has_sources:
         await warm_up(services)
-    async with in_background(warm_up(services)) if has_sources else nullcontext():
+    async with in_background(warm_up(services)) if has_sources else nullcontext(), in_background(keep_warm(services)):
         yield
 
 

@@ -3,12 +3,14 @@
 import asyncio
 import logging
 from collections.abc import Awaitable
+from contextlib import suppress
 from dataclasses import replace
 
 from gateway.runtime.services import Services
 from graph.model.drafts import Alias, Batch, Claim, DocumentDraft, EntityDraft, Key
 from graph.model.errors import ThroughlineError
 from graph.model.records import Scope
+from graph.state.index_jobs import DENSE, MENTIONS, SPARSE
 from search.ranking.feedback_boost import boosts
 from search.results import SearchRequest
 from search.text.words import words
@@ -17,12 +19,32 @@ log = logging.getLogger(__name__)
 
 LONGEST_SECONDS = 20
 ASKED_WORDS = 8
+POLL_SECONDS = 2.0
 
 
 async def warm_up(services: Services) -> None:
     """Nothing is stored or logged. An engine that is down or slow is left for real requests to report."""
     if services.settings.warm_up:
-        await asyncio.gather(_attempt(_write(services)), _attempt(_search(services)))
+        await asyncio.gather(_attempt(_write(services)), _attempt(_usual_search(services)))
+
+
+async def keep_warm(services: Services) -> None:
+    """Rehearses each kind of caller's search, and again when the graph has doubled and Neo4j drops its plans.
+
+    After an import, that is once when its words can be found, and once when the indexer has stopped changing the graph.
+    """
+    graph = services.graph
+    nodes_then: dict[tuple[Scope, bool], int] = {}
+    while services.settings.warm_up:
+        await asyncio.sleep(POLL_SECONDS)
+        with suppress(ThroughlineError):
+            if graph.jobs.is_filling or SPARSE in (due := await graph.jobs.due([SPARSE, MENTIONS, DENSE])):
+                continue
+            nodes = await graph.database.node_count()
+            for scope in await _callers(services):
+                if nodes >= 2 * nodes_then.get((scope, bool(due)), 0) and await graph.reader(scope).some_text():
+                    nodes_then[scope, True] = nodes_then[scope, bool(due)] = nodes
+                    await _attempt(_search(services, scope))
 
 
 async def _attempt(work: Awaitable[None]) -> None:
@@ -38,10 +60,19 @@ async def _write(services: Services) -> None:
     await services.graph.rehearse([Batch([first]), Batch([replace(first, text="Second.")])])
 
 
-async def _search(services: Services) -> None:
-    """A caller with groups has plans of their own."""
-    graph, workspace = services.graph, services.settings.workspace
-    scope = Scope(workspace, () if await graph.access.has_credentials(workspace) else None)
+async def _callers(services: Services) -> list[Scope]:
+    """The usual kind first. Neo4j has separate plans for a list of groups, an empty list and null."""
+    workspace = services.settings.workspace
+    kinds = [("anyone",), (), None] if await services.graph.access.has_credentials(workspace) else [None]
+    return [Scope(workspace, groups) for groups in kinds]
+
+
+async def _usual_search(services: Services) -> None:
+    await _search(services, (await _callers(services))[0])
+
+
+async def _search(services: Services, scope: Scope) -> None:
+    graph = services.graph
     searcher = replace(services.search.searcher, chat=None)
     reader = graph.reader(scope)
     _, some = await asyncio.gather(searcher.classifier(), reader.some_text())

@@ -112,6 +112,9 @@ class Database:
         self._answered_at = time.monotonic()
         return True
 
+    async def node_count(self) -> int:
+        return int((await self.read("format/node_count"))[0]["nodes"])
+
     async def read(
         self, name: str, types: tuple[str, ...] | None = None, direction: Direction = "both", /, **parameters: Any
     ) -> list[Row]:

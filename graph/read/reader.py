@@ -140,6 +140,7 @@ class Reader(SqlRows):
         # A current chunk is known by its id, which spares Neo4j most of its look-ups.
         at, read = (times.now(), set(texts)) if as_of is None else (as_of, None)
         asked = [(id_, [one for one in own if read is None or one in read]) for id_, own in chunk_ids.items()]
+        texts = texts or [""]  # Neo4j would plan the statement again for an empty list.
         (row,) = await self._read("read/standing", asked=asked, asOf=as_of, at=at, archived=archived, texts=texts)
         found = {}
         for id_, version_id, name, chunks, count, *more in row["standing"]:
