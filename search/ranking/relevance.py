@@ -23,6 +23,7 @@ NEAREST_FEW = 10
 WEIGHED_WORDS = 16
 FEWEST_FITTED, MOST_FITTED = 2, 10  # Words. The weights say nothing about a query's length beyond these.
 LARGE = 3000  # Chunks. Beyond this, a missing word says no more.
+SMALL = 100  # Chunks. Among so few, one that has none of the words is seldom near in meaning by chance.
 SHORTEST_TYPO = 5
 INFLECTIONS = ("ing", "ed", "ly")  # Such words tell of a situation, and pages tell of it in others.
 STUB_WORDS, NEAR_STUB = 10, 0.6
@@ -57,7 +58,9 @@ async def judge(search: SearchState) -> float:
     if verdict is None:
         return by_words
     if len(missing) == len(asked):
-        return min(verdict, _by_meaning_alone(search, best[0]))
+        most = _by_meaning_alone(search, best[0])
+        is_a_synonym = most > 0 and search.relevance["about_size"] <= _size(SMALL)
+        return max(verdict, 0) if is_a_synonym else min(verdict, most)
     return max(verdict, 0) if search.named.written else verdict
 
 
@@ -117,7 +120,7 @@ async def _features(
         search.retrievers.word_nearness(search.query, list(asked)),
         search.retrievers.sparse.count(search.constraints.where),
     )
-    size = math.log(min(chunks, LARGE) + 1, LARGE + 1)
+    size = _size(chunks)
     by_meaning = {word: max(near, 0.01) ** 2 for word, near in zip(asked, nearness, strict=True)}
     unknown = math.log(2 * chunks + 2)  # The IDF of a word that no passage has.
     by_rarity = {word: near * (search.words.idf(text_terms(word)) or unknown) for word, near in by_meaning.items()}
@@ -144,6 +147,10 @@ async def _features(
         "about_unknown": size * _share(nowhere, by_meaning),
         "about_missing_name": any(_is_written_as_name(word, search.query.text) for word in lacking[first]),
     }
+
+
+def _size(chunks: int) -> float:
+    return math.log(min(chunks, LARGE) + 1, LARGE + 1)
 
 
 def _share(some: Iterable[str], weights: Mapping[str, float]) -> float:

@@ -72,6 +72,13 @@ async def test_by_meaning_alone_a_stub_is_not_found_and_a_faint_match_is_weak(wo
     assert ([hit.entity.name for hit in result.hits], result.weak) == (["Leave"], True)
 
 
+async def test_in_a_small_workspace_a_page_that_says_the_same_in_other_words_is_shown(workspace):
+    await workspace.index(doc("Deploys", "We ship from the main branch every weekday morning."))
+    result = await workspace.search("software release schedule")
+    assert ([hit.entity.name for hit in result.hits], result.weak) == (["Deploys"], True)
+    assert await workspace.names("office hours") == []
+
+
 async def test_other_words_for_the_same_thing_are_enough(pages):
     assert (await pages.names("my computer is broken, how do I get another"))[0] == "Laptops"
 
