@@ -24,7 +24,7 @@ WEIGHED_WORDS = 16
 FEWEST_FITTED, MOST_FITTED = 2, 10  # Words. The weights say nothing about a query's length beyond these.
 LARGE = 3000  # Chunks. Beyond this, a missing word says no more.
 SMALL = 100  # Chunks. Among so few, one that has none of the words is seldom near in meaning by chance.
-SHORTEST_TYPO = 5
+SHORTEST_TYPO = SHORTEST_PART = 5
 INFLECTIONS = ("ing", "ed", "ly")  # Such words tell of a situation, and pages tell of it in others.
 STUB_WORDS, NEAR_STUB = 10, 0.6
 # On the scale of the fitted judgement, where 0 is the least at which hits are shown.
@@ -59,7 +59,7 @@ async def judge(search: SearchState) -> float:
         return by_words
     if len(missing) == len(asked):
         most = _by_meaning_alone(search, best[0])
-        is_a_synonym = most > 0 and search.relevance["about_size"] <= _size(SMALL)
+        is_a_synonym = most > 0 and search.relevance["about_size"] <= _size(SMALL) and not _is_foreign(search, asked)
         return max(verdict, 0) if is_a_synonym else min(verdict, most)
     return max(verdict, 0) if search.named.written else verdict
 
@@ -87,10 +87,19 @@ def _missing(search: SearchState, asked: Words, id: str) -> list[str]:
         found = [not held.isdisjoint(forms) for forms in terms]
         if not (found[0] or (len(found) > 1 and all(found[1:])) or _is_misspelt(search, word, text)):
             missing.append(word)
-    # Compounds, endings and pairs of characters often miss. With the default embedder, meaning says little there too.
-    is_foreign = language_of(words(search.query.text.lower())) not in (None, ENGLISH)
-    is_foreign |= not folded("".join(asked)).isascii()
-    return [] if is_foreign and len(missing) < len(asked) else missing
+    is_enough = _is_foreign(search, asked) and (len(missing) < len(asked) or _has_compound(text, missing))
+    return [] if is_enough else missing
+
+
+def _is_foreign(search: SearchState, asked: Words) -> bool:
+    """There, compounds, endings and pairs of characters often miss, and the default embedder says little."""
+    return language_of(words(search.query.text.lower())) not in (None, ENGLISH) or not folded("".join(asked)).isascii()
+
+
+def _has_compound(text: str, parts: Iterable[str]) -> bool:
+    """Whether a word of the text holds one of the parts, as "Urlaubsantrag" holds "Urlaub"."""
+    plain = folded(text)
+    return any(len(part) >= SHORTEST_PART and folded(part) in plain for part in parts)
 
 
 def _is_misspelt(search: SearchState, word: str, text: str) -> bool:

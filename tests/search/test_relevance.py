@@ -141,6 +141,13 @@ async def test_german_filler_words_win_nothing(pages):
     assert (await pages.names("Wie kann ich Urlaub beantragen?"))[0] == "Abwesenheit"
 
 
+async def test_a_german_word_counts_as_found_inside_a_compound(workspace, monkeypatch):
+    monkeypatch.setitem(WEIGHTS, "about_base", -100)
+    await workspace.index(doc("Freie Tage", "Den Urlaubsantrag bekommt die Leitung. Der Resturlaub bleibt bis April."))
+    assert await workspace.names("Wie kann ich Urlaub nehmen?") == ["Freie Tage"]
+    assert await workspace.names("Wie kann ich Rechnungen bezahlen?") == []
+
+
 async def test_a_tables_row_comes_with_its_header(pages):
     hit = (await pages.search("What is the taxi cap in Town77?")).hits[0]
     assert hit.chunk.readable_text.startswith("| Town | Meal cap | Taxi cap |\n")
