@@ -57,7 +57,11 @@ async def _attempt(work: Awaitable[None]) -> None:
 async def _write(services: Services) -> None:
     author = EntityDraft(Key("person", "manual", "author"), "Author", (Alias("email", "author@example.org"),))
     first = DocumentDraft(Key("doc", "manual", "page"), "Page", "First.", claims=(Claim("AUTHORED_BY", author),))
-    await services.graph.rehearse([Batch([first]), Batch([replace(first, text="Second.")])])
+    batches = [Batch([first])]
+    # In an empty graph, Neo4j plans to find an edge by scanning them all, and the first import would keep that plan.
+    if await services.graph.reader(Scope(services.settings.workspace, None)).some_text():
+        batches.append(Batch([replace(first, text="Second.")]))
+    await services.graph.rehearse(batches)
 
 
 async def _callers(services: Services) -> list[Scope]:

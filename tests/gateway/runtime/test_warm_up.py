@@ -6,6 +6,7 @@ from gateway.runtime import warm_up as rehearsals
 from gateway.runtime.warm_up import keep_warm, warm_up
 from graph.db.tasks import in_background
 from graph.model.drafts import Batch
+from graph.write.transaction import Write
 from tests.graph.drafting import doc, owned_by
 
 
@@ -23,6 +24,20 @@ async def test_warming_up_runs_a_search_and_a_write_and_leaves_no_trace(services
     assert await graph.reader(scope).seq() == seq
     logged = "MATCH (r:Retrieval {workspace_id: $workspace}) RETURN r"
     assert await graph.database.execute(logged, workspace=scope.workspace) == []
+
+
+async def test_edges_are_looked_up_in_a_rehearsal_only_once_something_is_stored(services, scope, monkeypatch):
+    ran, real = set(), Write.run
+    monkeypatch.setattr(Write, "run", lambda write, name, /, **given: ran.add(name) or real(write, name, **given))
+    settings = services.settings.model_copy(update={"workspace": scope.workspace, "warm_up": True})
+
+    await warm_up(replace(services, settings=settings))
+    assert "write/create_evidence" in ran and "write/load_facts" not in ran
+
+    await services.graph.write(scope, Batch([doc("Harbour rules", "Boats moor at the quay.")]))
+    ran.clear()
+    await warm_up(replace(services, settings=settings))
+    assert "write/load_facts" in ran
 
 
 async def test_each_kind_of_caller_is_rehearsed_once_and_again_when_the_graph_has_doubled(services, scope, monkeypatch):
